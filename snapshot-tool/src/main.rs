@@ -1,0 +1,42 @@
+//! The command line: the only code that opens processes, paths or sockets.
+
+mod files;
+
+use clap::{Parser, Subcommand};
+use std::io;
+use std::process::ExitCode;
+
+/// Captures and inspects Unreal Engine programs and their crash reports.
+#[derive(Parser)]
+#[command(version)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+enum Command {}
+
+fn run(command: Option<Command>) -> anyhow::Result<()> {
+    match command {
+        None => Ok(()),
+    }
+}
+
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    let mut causes = error.chain().filter_map(|cause| cause.downcast_ref::<io::Error>());
+    causes.any(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
+}
+
+fn main() -> ExitCode {
+    match run(Arguments::parse().command) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
+        Err(error) => {
+            for line in format!("error: {error:#}").lines() {
+                eprintln!("{}", uescope::text::printable(line));
+            }
+            ExitCode::FAILURE
+        }
+    }
+}
