@@ -1,1 +1,91 @@
-fn main() {}
+//! The project's own commands: `cargo xtask --help`.
+
+mod check;
+mod page;
+mod setup;
+mod shell;
+mod toolchain;
+mod windows;
+
+use anyhow::Result;
+use clap::Parser;
+use shell::{Profile, Run, npm};
+use std::fs;
+
+/// Sets up, builds, tests and packs the project.
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Build the page and serve it on loopback
+    Start {
+        #[arg(long, default_value_t = 8080)]
+        port: u16,
+    },
+    /// Install what is missing, then run every lint and test
+    Test,
+    /// Write the release files to dist/
+    Dist,
+    /// Run the formatters' checks and the linters
+    Lint,
+    /// Build the wasm modules into www/generated
+    Wasm {
+        #[arg(long)]
+        release: bool,
+    },
+    /// Build the wasm modules, the samples and the page into www/dist
+    Page {
+        #[arg(long)]
+        release: bool,
+    },
+    /// Build the Windows programs that tests run, and print their folder (for UESCOPE_WINDOWS_BIN)
+    Windows,
+    /// Build the page and run browser tests; arguments go to Playwright
+    BrowserTest {
+        #[arg(allow_hyphen_values = true)]
+        arguments: Vec<String>,
+    },
+    /// Take the README's screenshots
+    Screenshots,
+}
+
+fn main() -> Result<()> {
+    std::env::set_current_dir(shell::root())?;
+    match Task::parse() {
+        Task::Start { port } => {
+            page::build(Profile::Release)?;
+            npm("serve").args(["--port", &port.to_string()]).run()
+        }
+        Task::Test => check::everything(),
+        Task::Dist => dist(),
+        Task::Lint => check::lint(),
+        Task::Wasm { release } => page::build_wasm(Profile::new(release)),
+        Task::Page { release } => page::build(Profile::new(release)),
+        Task::Windows => {
+            println!("{}", windows::build_for_tests()?.display());
+            Ok(())
+        }
+        Task::BrowserTest { arguments } => in_browser(check::browser_tests().args(arguments)),
+        Task::Screenshots => in_browser(npm("screenshots").env("UESCOPE_TARGET", shell::target())),
+    }
+}
+
+fn in_browser(command: &mut std::process::Command) -> Result<()> {
+    setup::install(setup::BROWSERS)?;
+    page::build(Profile::Dev)?;
+    command.run()
+}
+
+fn dist() -> Result<()> {
+    page::build(Profile::Release)?;
+    shell::cargo().args(["build", "--release", "--package", "snapshot-tool"]).run()?;
+    let windows_tool = windows::build_for_release()?;
+
+    let dist = shell::root().join("dist");
+    shell::empty_folder(&dist)?;
+    shell::copy_into(&Profile::Release.program("snapshot-tool"), &dist)?;
+    shell::copy_into(&windows_tool, &dist)?;
+    shell::copy_folder("www/dist".as_ref(), &dist.join("viewer"))?;
+    fs::rename(dist.join("viewer/uescope.html"), dist.join("uescope.html"))?;
+    eprintln!("Wrote {}", dist.display());
+    Ok(())
+}

@@ -1,0 +1,83 @@
+//! Lints and tests.
+
+use crate::shell::{self, Profile, Run, cargo, npm};
+use crate::toolchain::{self, WASM};
+use crate::{page, setup, windows};
+use anyhow::{Context, Result};
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+/// The same selection for building and testing, so that cargo compiles each crate once.
+const TESTED: [&str; 3] = ["--workspace", "--exclude", "xtask"];
+const DENY_WARNINGS: [&str; 3] = ["--", "-D", "warnings"];
+
+#[derive(Default)]
+struct Stages(Vec<(&'static str, Duration)>);
+
+impl Stages {
+    fn run<T>(&mut self, name: &'static str, stage: impl FnOnce() -> Result<T>) -> Result<T> {
+        eprintln!("\n== {name}");
+        let start = Instant::now();
+        let result = stage();
+        self.0.push((name, start.elapsed()));
+        result.with_context(|| format!("the stage \"{name}\" failed"))
+    }
+
+    fn print_times(&self) {
+        let total = ("Total", self.0.iter().map(|(_, time)| time).sum());
+        eprintln!();
+        for (name, time) in self.0.iter().chain([&total]) {
+            eprintln!("{name:<24}{:>5} s", time.as_secs());
+        }
+    }
+}
+
+pub fn everything() -> Result<()> {
+    let mut stages = Stages::default();
+    let result = run_stages(&mut stages);
+    stages.print_times();
+    result
+}
+
+fn run_stages(stages: &mut Stages) -> Result<()> {
+    stages
+        .run("Set up", || setup::install([setup::MINGW, setup::TEST_TOOLS, setup::BROWSERS].into_iter().flatten()))?;
+    stages.run("Lint Rust", lint_rust)?;
+    stages.run("Build wasm", || page::build_wasm(Profile::Dev))?;
+    stages.run("Lint TypeScript", lint_typescript)?;
+    stages.run("Build native", || cargo().args(["build", "--all-targets"]).args(TESTED).run())?;
+    let windows_bin = stages.run("Build for Windows", windows::build_for_tests)?;
+    stages.run("Rust tests", || {
+        cargo().args(["test", "--no-fail-fast"]).args(TESTED).env("UESCOPE_WINDOWS_BIN", windows_bin).run()
+    })?;
+    stages.run("Build the page", page::bundle)?;
+    stages.run("Browser tests", || browser_tests().run())
+}
+
+pub fn lint() -> Result<()> {
+    lint_rust()?;
+    // The page's types include those that wasm-bindgen writes.
+    page::build_wasm(Profile::Dev)?;
+    lint_typescript()
+}
+
+fn lint_rust() -> Result<()> {
+    cargo().args(["fmt", "--all", "--check"]).run()?;
+    cargo().args(["clippy", "--workspace", "--all-targets"]).args(DENY_WARNINGS).run()?;
+    for features in page::MODULES.map(|(_, features)| features) {
+        let mut clippy = toolchain::cargo_for(WASM, "clippy")?;
+        clippy.args(["--package", "uescope", "--features", features]).args(DENY_WARNINGS).run()?;
+    }
+    Ok(())
+}
+
+fn lint_typescript() -> Result<()> {
+    setup::npm_packages()?;
+    npm("lint").run()
+}
+
+pub fn browser_tests() -> Command {
+    let mut command = npm("test");
+    command.env("UESCOPE_TARGET", shell::target());
+    command
+}

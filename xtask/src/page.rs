@@ -1,0 +1,60 @@
+//! Builds the page: its wasm modules, its samples and the bundle.
+
+use crate::setup;
+use crate::shell::{self, Profile, Run};
+use crate::toolchain::{self, WASM};
+use anyhow::Result;
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+use wasm_bindgen_cli_support::Bindgen;
+
+const GENERATED: &str = "www/generated";
+
+/// Each module's name and cargo features. The page fetches the second only when it needs symbols.
+pub const MODULES: [(&str, &str); 2] = [("core", ""), ("symbols", "symbols")];
+
+pub fn build(profile: Profile) -> Result<()> {
+    build_wasm(profile)?;
+    // The samples do not depend on the profile, and this one builds sooner.
+    shell::cargo().args(["build", "--bins", "--package", "snapshot-tool", "--package", "test-engine"]).run()?;
+    bundle()
+}
+
+pub fn build_wasm(profile: Profile) -> Result<()> {
+    let (profile, folder) = if profile == Profile::Release { ("web", "web") } else { ("dev", "debug") };
+    for (name, features) in MODULES {
+        let mut cargo = toolchain::cargo_for(WASM, "rustc")?;
+        cargo.args(["--package", "uescope", "--lib", "--crate-type", "cdylib"]);
+        cargo.args(["--profile", profile, "--features", features]).run()?;
+        Bindgen::new()
+            .input_path(shell::target().join(WASM).join(folder).join("uescope.wasm"))
+            .out_name(name)
+            .web(true)?
+            .typescript(true)
+            .omit_default_module_path(true)
+            .remove_name_section(profile == "web")
+            .remove_producers_section(true)
+            .generate(GENERATED)?;
+    }
+    Ok(())
+}
+
+/// Makes the samples and the bundle, from wasm modules and native programs that are already built.
+pub fn bundle() -> Result<()> {
+    make_samples(&Path::new(GENERATED).join("public/samples"))?;
+    setup::npm_packages()?;
+    shell::npm("build").run()
+}
+
+fn make_samples(folder: &Path) -> Result<()> {
+    let tool = || Command::new(Profile::Dev.program("snapshot-tool"));
+    shell::empty_folder(folder)?;
+    let dump = shell::target().join("sample.dmp");
+    for (name, edition) in [("game.uesnap", "1"), ("game-patched.uesnap", "2")] {
+        Command::new(Profile::Dev.program("test-engine")).args(["--edition", edition, "--dump"]).arg(&dump).run()?;
+        tool().args(["capture", "--from"]).arg(&dump).arg("-o").arg(folder.join(name)).run()?;
+    }
+    fs::remove_file(dump)?;
+    tool().args(["crash", "pack", "tests/fixtures/crash", "-o"]).arg(folder.join("crash.uecrash")).run()
+}

@@ -1,0 +1,51 @@
+//! Builds the Windows programs.
+
+use crate::setup;
+use crate::shell::{self, Profile, Run};
+use crate::toolchain::{self, WINDOWS};
+use anyhow::Result;
+use std::fs;
+use std::path::PathBuf;
+use std::process::Command;
+
+/// Builds into `profile`'s folder, which it returns.
+fn build(profile: Profile, packages: &[&str]) -> Result<PathBuf> {
+    let (mut cargo, folder) = if cfg!(windows) {
+        let mut cargo = shell::cargo();
+        cargo.arg("build");
+        (cargo, shell::target())
+    } else {
+        setup::install(setup::MINGW)?;
+        (toolchain::cargo_for(WINDOWS, "build")?, shell::target().join(WINDOWS))
+    };
+    if profile == Profile::Dev {
+        // Linting while compiling covers the Windows-only code without a second pass over every dependency.
+        cargo.env("RUSTC_WORKSPACE_WRAPPER", "clippy-driver");
+        if std::env::var_os("CI").is_some() {
+            cargo.env("CLIPPY_ARGS", "-Dwarnings");
+        }
+    }
+    cargo.args(["--bins", "--profile", profile.name()]);
+    cargo.args(packages.iter().flat_map(|package| ["--package", package])).run()?;
+    Ok(folder.join(profile.folder()))
+}
+
+pub fn build_for_release() -> Result<PathBuf> {
+    Ok(build(Profile::Release, &["snapshot-tool"])?.join("snapshot-tool.exe"))
+}
+
+/// Returns a folder with snapshot-tool.exe, test-engine.exe and what Wine needs to run them.
+pub fn build_for_tests() -> Result<PathBuf> {
+    let built = build(Profile::Dev, &["snapshot-tool", "test-engine"])?;
+    let folder = shell::target().join("windows-bin");
+    fs::create_dir_all(&folder)?;
+    for program in ["snapshot-tool.exe", "test-engine.exe"] {
+        shell::copy_into(&built.join(program), &folder)?;
+    }
+    if !cfg!(windows) {
+        let mut gcc = Command::new(setup::MINGW_GCC);
+        gcc.args(["-shared", "xtask/wine/bcryptprimitives.c", "-ladvapi32", "-o"]);
+        gcc.arg(folder.join("bcryptprimitives.dll")).run()?;
+    }
+    Ok(folder)
+}
