@@ -1,9 +1,14 @@
 //! Reads Unreal Engine reflection data and crash reports.
 
+mod error;
 #[doc(hidden)]
 pub mod file_names;
+#[doc(hidden)]
+pub mod model;
+mod module;
 mod source;
 #[doc(hidden)]
 pub mod text;
 
+pub use error::{Error, Result};
 pub use source::{ByteSource, NamedSource};
