@@ -4,6 +4,8 @@ mod error;
 #[doc(hidden)]
 pub mod file_names;
 #[doc(hidden)]
+pub mod formats;
+#[doc(hidden)]
 pub mod model;
 mod module;
 mod source;

@@ -1,0 +1,155 @@
+//! The list of export formats, and the entry point to all of them.
+
+use super::{jmap, lists};
+use crate::model::{Model, Origin};
+use std::io::{self, Write};
+use zip::write::{SimpleFileOptions, StreamWriter, ZipWriter};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    Jmap,
+    Objects,
+    Names,
+}
+
+impl Format {
+    pub const ALL: [Self; 3] = [Self::Jmap, Self::Objects, Self::Names];
+
+    /// As `--format` spells it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Jmap => "jmap",
+            Self::Objects => "objects",
+            Self::Names => "names",
+        }
+    }
+
+    pub fn from_name(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|format| format.name().eq_ignore_ascii_case(name))
+    }
+
+    /// One line for a menu.
+    pub fn description(self) -> &'static str {
+        match self {
+            Self::Jmap => "Types, objects and values as JSON",
+            Self::Objects => "One line for each object",
+            Self::Names => "One line for each name",
+        }
+    }
+
+    /// Whether it has several files.
+    pub fn is_folder(self) -> bool {
+        false
+    }
+
+    /// A name for what `export_to_stream` writes.
+    pub fn file_name(self, model: &Model) -> String {
+        let ending = match self {
+            Self::Jmap => ".jmap",
+            Self::Objects => "-objects.txt",
+            Self::Names => "-names.txt",
+        };
+        let stem = crate::text::file_name(&model.program.name).split('.').next().filter(|stem| !stem.is_empty());
+        crate::file_names::FileNames::default().claim(&[stem.unwrap_or("export"), ending].concat())
+    }
+
+    /// Why this model cannot be written in this format, if it cannot.
+    pub fn unavailable(self, model: &Model) -> Option<String> {
+        let origin = model.program.origin;
+        let lacking = match (self, origin) {
+            (Self::Jmap, Origin::Usmap | Origin::Dumpspace) => "addresses, flags and alignments",
+            _ => return None,
+        };
+        let name = self.name();
+        Some(format!("the {name} format needs {lacking}, which a {origin} lacks; export from a snapshot instead"))
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct ExportOptions {
+    pub format: Format,
+    /// For `jmap`, every object and name. For `objects`, the members of each type too.
+    pub all: bool,
+    /// For `cpp` and `c-header`, only these packages and what they need. Empty means all.
+    pub packages: Vec<String>,
+    pub usmap_version: u8,
+}
+
+impl ExportOptions {
+    pub fn new(format: Format) -> Self {
+        Self { format, all: false, packages: Vec::new(), usmap_version: 4 }
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum ExportError {
+    #[error("the export could not be written")]
+    Write(#[from] io::Error),
+    /// The input lacks something, or something does not fit the format.
+    #[error("{0}")]
+    Refused(String),
+}
+
+/// What the user should know about an export that succeeded.
+pub(super) type Warnings = Vec<String>;
+
+/// Takes the files of an export, one after another.
+pub trait Sink {
+    /// Ends the previous file. `name` is a safe relative path, with `/` between folders.
+    fn start_file(&mut self, name: &str) -> io::Result<&mut dyn Write>;
+}
+
+/// Writes the model's files to `sink`, and returns warnings. The same input always gives the same bytes.
+pub fn export(model: &Model, options: &ExportOptions, sink: &mut dyn Sink) -> Result<Vec<String>, ExportError> {
+    if let Some(reason) = options.format.unavailable(model) {
+        return Err(ExportError::Refused(reason));
+    }
+    let name = options.format.file_name(model);
+    Ok(match options.format {
+        Format::Jmap => jmap::write(model, options.all, sink.start_file(&name)?)?,
+        Format::Objects => lists::write_objects(model, options.all, sink.start_file(&name)?)?,
+        Format::Names => lists::write_names(model, sink.start_file(&name)?)?,
+    })
+}
+
+/// Writes a format that has one file as it is, and a folder as a zip.
+pub fn export_to_stream(
+    model: &Model,
+    options: &ExportOptions,
+    out: &mut dyn Write,
+) -> Result<Vec<String>, ExportError> {
+    if !options.format.is_folder() {
+        return export(model, options, &mut OneFile(out));
+    }
+    let mut zip = ZipWriter::new_stream(out);
+    let warnings = export(model, options, &mut zip)?;
+    zip.finish().map_err(io::Error::from)?;
+    Ok(warnings)
+}
+
+struct OneFile<'a>(&'a mut dyn Write);
+
+impl Sink for OneFile<'_> {
+    fn start_file(&mut self, _name: &str) -> io::Result<&mut dyn Write> {
+        Ok(self.0)
+    }
+}
+
+impl<W: Write> Sink for ZipWriter<StreamWriter<W>> {
+    fn start_file(&mut self, name: &str) -> io::Result<&mut dyn Write> {
+        let options = SimpleFileOptions::default().last_modified_time(zip::DateTime::default());
+        ZipWriter::start_file(self, name, options)?;
+        Ok(self)
+    }
+}
+
+/// One warning about many things: `problem`, their number and the first few.
+pub(super) fn summary(problem: &str, things: &[String]) -> Option<String> {
+    const EXAMPLES: usize = 3;
+    let examples = things[..things.len().min(EXAMPLES)].join(", ");
+    match things.len() {
+        0 => None,
+        1..=EXAMPLES => Some(format!("{problem}: {examples}")),
+        count => Some(format!("{problem}: {examples} and {} more", count - EXAMPLES)),
+    }
+}
