@@ -11,6 +11,9 @@ mod module;
 mod source;
 #[doc(hidden)]
 pub mod text;
+#[cfg(target_arch = "wasm32")]
+#[doc(hidden)]
+pub mod wasm;
 
 pub use error::{Error, Result};
 pub use source::{ByteSource, NamedSource};

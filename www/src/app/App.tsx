@@ -1,0 +1,49 @@
+import "./app.css";
+import type { JSX } from "preact";
+import { useEffect, useErrorBoundary } from "preact/hooks";
+import { CrashView } from "../crash/CrashView.tsx";
+import { InferenceFailure } from "../snapshot/Inference.tsx";
+import { SharedType } from "../snapshot/SharedType.tsx";
+import { SnapshotView } from "../snapshot/SnapshotView.tsx";
+import { Consent } from "./Consent.tsx";
+import { DropZone } from "./DropZone.tsx";
+import { Dialogs, useShortcuts } from "./dialogs.tsx";
+import { param } from "./link.ts";
+import { ErrorBanner, Notice, TaskProgress } from "./Messages.tsx";
+import { awaitingConsent, failure, opened, shownSlot } from "./session.ts";
+import { TopBar } from "./TopBar.tsx";
+import { Welcome } from "./Welcome.tsx";
+
+function Content(): JSX.Element {
+  const [error, reset] = useErrorBoundary();
+  useEffect(() => error && reset(), [location.hash, opened.value]);
+  const shared = param("shared");
+  if (error) return <p class="empty">This view could not be drawn ({String(error)}). Go back, or open another file.</p>;
+  if (awaitingConsent.value.length > 0) return <Consent />;
+  if (failure.value) return <InferenceFailure failure={failure.value} />;
+  if (shared) return <SharedType packed={shared} />;
+  if (shownSlot.value === "crash") return <CrashView />;
+  return shownSlot.value === "snapshot" ? <SnapshotView /> : <Welcome />;
+}
+
+export function App(): JSX.Element {
+  useShortcuts();
+  const slot = shownSlot.value;
+  const title = [param("path")?.split(/[.:/]/).at(-1), slot && opened.value[slot]?.title, "uescope"];
+  useEffect(() => {
+    document.title = title.filter(Boolean).join(" · ");
+  }, title);
+  return (
+    <>
+      <TopBar />
+      <main class="fill">
+        <ErrorBanner />
+        <Content />
+        <Notice />
+      </main>
+      <DropZone />
+      <Dialogs />
+      <TaskProgress />
+    </>
+  );
+}

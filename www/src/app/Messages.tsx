@@ -1,0 +1,52 @@
+import type { JSX } from "preact";
+import { Icon } from "../ui/Icon.tsx";
+import { progress } from "../worker/client.ts";
+import { cancel } from "./session.ts";
+import { errorMessage, notice, task } from "./status.ts";
+
+export function ErrorBanner(): JSX.Element | null {
+  if (!errorMessage.value) return null;
+  const dismiss = (): void => {
+    errorMessage.value = undefined;
+  };
+  return (
+    <div class="error-banner">
+      <Icon name="warning" />
+      <p role="alert">{errorMessage.value}</p>
+      <button type="button" class="quiet push" aria-label="Dismiss" onClick={dismiss}>
+        <Icon name="close" />
+      </button>
+    </div>
+  );
+}
+
+export function Notice(): JSX.Element {
+  return (
+    <div class="notice" role="status">
+      {notice.value}
+    </div>
+  );
+}
+
+export function TaskProgress(): JSX.Element | null {
+  if (!task.value) return null;
+  const { label, done, total } = progress.value ?? { label: "", done: 0, total: 0 };
+  return (
+    <section class="task" aria-label="Progress">
+      <div class="task-card">
+        <h2>{task.value.title}…</h2>
+        {total > 0 ? (
+          <progress key="known" aria-label={task.value.title} value={done} max={total} />
+        ) : (
+          <progress key="unknown" aria-label={task.value.title} />
+        )}
+        <div class="task-footer">
+          <span class="muted clip">{label}</span>
+          <button type="button" onClick={cancel}>
+            Cancel
+          </button>
+        </div>
+      </div>
+    </section>
+  );
+}

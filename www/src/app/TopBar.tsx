@@ -1,0 +1,58 @@
+import type { JSX } from "preact";
+import { Icon } from "../ui/Icon.tsx";
+import { chooseFiles, showDialog } from "./dialogs.tsx";
+import { hrefTo } from "./link.ts";
+import { close, opened, shownSlot } from "./session.ts";
+
+function OpenFile({ slot }: { slot: "snapshot" | "crash" }): JSX.Element | null {
+  const file = opened.value[slot];
+  if (!file) return null;
+  const closeIt = (): void => (slot === "crash" ? close(slot) : close(slot, "baseline"));
+  return (
+    <div class="open-file" data-shown={shownSlot.value === slot}>
+      <a class="clip" href={hrefTo(slot === "crash" ? { view: "crash" } : {})} title={file.title}>
+        {file.title}
+      </a>
+      <button type="button" class="quiet" aria-label={`Close ${file.title}`} onClick={closeIt}>
+        <Icon name="close" />
+      </button>
+    </div>
+  );
+}
+
+function Action(props: { label: string; icon: "file" | "link" | "download"; onClick(): void }): JSX.Element {
+  return (
+    <button type="button" class="quiet" onClick={props.onClick}>
+      <Icon name={props.icon} />
+      <span class="roomy">{props.label}</span>
+    </button>
+  );
+}
+
+export function TopBar(): JSX.Element {
+  const { snapshot, crash } = opened.value;
+  return (
+    <header class="top-bar">
+      <div class="brand">
+        <Icon name="logo" />
+        <span class={snapshot || crash ? "roomy" : undefined}>uescope</span>
+      </div>
+      <OpenFile slot="snapshot" />
+      <OpenFile slot="crash" />
+      <div class="push" />
+      {snapshot && (
+        <button type="button" class="find-button" onClick={() => showDialog("finder")}>
+          <Icon name="search" />
+          <span class="roomy">Find anything</span>
+          <kbd class="roomy push">Ctrl+K</kbd>
+        </button>
+      )}
+      {(snapshot || crash) && <Action label="Open" icon="file" onClick={() => chooseFiles()} />}
+      {(snapshot || crash) && <Action label="Share" icon="link" onClick={() => showDialog("share")} />}
+      {snapshot && <Action label="Export" icon="download" onClick={() => showDialog("export")} />}
+      <button type="button" class="quiet keys-button" aria-label="Keys" onClick={() => showDialog("keys")}>
+        ?
+      </button>
+    </header>
+  );
+}

@@ -1,0 +1,75 @@
+// Files that a link names by URL.
+import type { Input } from "../../generated/core.js";
+import { embeddedFile } from "./assets.ts";
+
+/** A file up to this size is fetched whole; a larger one is read by ranges where the host allows. */
+const WHOLE_FILE_BYTES = 8 << 20;
+
+export type OnBytes = (done: number, total: number) => void;
+
+/** The host to ask the user about before fetching `url`, if it is not the page's own. */
+export function foreignHost(url: string): string | undefined {
+  if (!URL.canParse(url, document.baseURI)) return undefined;
+  const { origin, host, protocol } = new URL(url, document.baseURI);
+  return protocol.startsWith("http") && origin !== location.origin ? host : undefined;
+}
+
+function resolve(url: string): URL {
+  const resolved = URL.canParse(url, document.baseURI) ? new URL(url, document.baseURI) : undefined;
+  if (resolved?.protocol === "http:" || resolved?.protocol === "https:") return resolved;
+  throw new Error(`The link names ${url}, which is not an http or https address. Open the file from disk instead.`);
+}
+
+async function request(url: URL, init: RequestInit): Promise<Response> {
+  const isOwn = url.origin === location.origin;
+  // "same-origin" also refuses a redirect to a host that the user has not agreed to.
+  const options: RequestInit = { ...init, credentials: "omit", mode: isOwn ? "same-origin" : "cors" };
+  const response = await fetch(url, options).catch(() => {
+    const cors = `it must allow this page to read it (CORS), with the header "Access-Control-Allow-Origin: *"`;
+    const cause = isOwn ? "" : ` If the host is up, ${cors}. You can also download the file and drop it here.`;
+    throw new Error(`Could not fetch ${url.href}.${cause}`);
+  });
+  // 416 is the answer to any range of an empty file.
+  if (!response.ok && response.status !== 416) {
+    throw new Error(`${url.host} answered ${response.status} for ${url.pathname}. Check the link's url.`);
+  }
+  return response;
+}
+
+async function readBody(response: Response, onBytes: OnBytes): Promise<Blob> {
+  const total = Number(response.headers.get("Content-Length"));
+  let done = 0;
+  const counter = new TransformStream<Uint8Array, Uint8Array>({
+    transform(chunk, output) {
+      done += chunk.length;
+      onBytes(done, total);
+      output.enqueue(chunk);
+    },
+  });
+  return new Response(response.body?.pipeThrough(counter)).blob().catch(() => {
+    throw new Error(`The download of ${response.url} stopped early. Reload to try again.`);
+  });
+}
+
+/** The file's size if its host serves ranges of it; `probe` is the answer to a request for one. */
+async function rangedSize(url: URL, probe: Response, signal: AbortSignal): Promise<number> {
+  if (probe.status !== 206) return 0;
+  const stated = Number(probe.headers.get("Content-Range")?.split("/")[1]);
+  if (stated) return stated;
+  // Another origin hides Content-Range unless its host exposes it, but never Content-Length.
+  const head = await request(url, { method: "HEAD", signal }).catch(() => undefined);
+  return Number(head?.headers.get("Content-Length") ?? 0);
+}
+
+export async function fetchInput(address: string, signal: AbortSignal, onBytes: OnBytes): Promise<Input> {
+  const name = address.replace(/[?#].*/, "").replace(/.*\//, "") || address;
+  const embedded = URL.canParse(address, document.baseURI) && embeddedFile(address);
+  if (embedded) return { name, blob: embedded };
+
+  const url = resolve(address);
+  const probe = await request(url, { headers: { Range: "bytes=0-0" }, signal });
+  const size = await rangedSize(url, probe, signal);
+  if (size > WHOLE_FILE_BYTES) return { name, url: probe.url || url.href, size };
+  const whole = probe.status === 200 ? probe : await request(url, { signal });
+  return { name, blob: await readBody(whole, onBytes) };
+}

@@ -1,0 +1,5 @@
+import type { JSX } from "preact";
+
+export function ExportDialog(_: { onClose(): void }): JSX.Element {
+  return <div />;
+}

@@ -1,0 +1,5 @@
+import type { JSX } from "preact";
+
+export function Finder(_: { onClose(): void }): JSX.Element {
+  return <div />;
+}

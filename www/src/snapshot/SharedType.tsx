@@ -1,0 +1,5 @@
+import type { JSX } from "preact";
+
+export function SharedType(_: { packed: string }): JSX.Element {
+  return <div />;
+}

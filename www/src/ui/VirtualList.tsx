@@ -1,0 +1,113 @@
+import type { ComponentChildren, HTMLAttributes, JSX } from "preact";
+import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useQuery } from "./use-query.ts";
+import { ROW_HEIGHT, useRowsInView } from "./use-rows-in-view.ts";
+
+/** Rows are fetched in multiples of this. */
+const BATCH = 32;
+
+export interface VirtualListProps<Row> {
+  label: string;
+  count: number;
+  /** Fetches the rows in view. */
+  load(start: number, count: number): Promise<Row[]>;
+  /** The rows are fetched again when one of these changes. */
+  inputs: unknown[];
+  children(row: Row, index: number): ComponentChildren;
+  /** The row to mark and scroll to. */
+  selected?: number | undefined;
+  /** A click or Enter on a row. By default Enter follows the row's first link. */
+  onActivate?(row: Row, index: number): void;
+  /** Any other key. Returns the row to move to, if it has handled the key. */
+  onKey?(key: string, row: Row, index: number): number | undefined;
+  rowAttributes?(row: Row): HTMLAttributes<HTMLDivElement>;
+  isTree?: boolean;
+  class?: string;
+}
+
+/** A list of any length with rows of one line. It fills its flex parent, and the arrow keys walk it. */
+export function VirtualList<Row>(props: VirtualListProps<Row>): JSX.Element {
+  const { count, selected, isTree } = props;
+  const id = useId();
+  const scroller = useRef<HTMLDivElement>(null);
+  const view = useRowsInView(scroller, count);
+  const [wantedCursor, setCursor] = useState(0);
+  const cursor = Math.min(wantedCursor, count - 1);
+
+  const start = Math.floor((view.rows[0]?.index ?? 0) / BATCH) * BATCH;
+  const end = Math.min(count, Math.ceil(((view.rows.at(-1)?.index ?? 0) + 1) / BATCH) * BATCH);
+  const loaded = useQuery(
+    async () => ({ start, rows: end > start ? await props.load(start, end - start) : [] }),
+    [start, end, ...props.inputs],
+  );
+  const rowAt = (index: number): Row | undefined => loaded?.rows[index - loaded.start];
+
+  function moveCursor(to: number): void {
+    const index = Math.max(0, Math.min(count - 1, to));
+    setCursor(index);
+    view.reveal(index);
+  }
+
+  useLayoutEffect(() => {
+    if (selected !== undefined) moveCursor(selected);
+  }, [selected]);
+
+  function onKeyDown(event: KeyboardEvent): void {
+    if (event.target !== scroller.current || event.ctrlKey || event.metaKey || event.altKey) return;
+    const page = Math.floor((scroller.current?.clientHeight ?? 0) / ROW_HEIGHT) - 1;
+    const steps = { ArrowDown: 1, ArrowUp: -1, PageDown: page, PageUp: -page, Home: -count, End: count };
+    const row = rowAt(cursor);
+    if (event.key in steps) {
+      moveCursor(cursor + steps[event.key as keyof typeof steps]);
+    } else if (row !== undefined && event.key === "Enter") {
+      if (props.onActivate) props.onActivate(row, cursor);
+      else document.getElementById(`${id}-${cursor}`)?.querySelector("a")?.click();
+    } else {
+      const to = row === undefined ? undefined : props.onKey?.(event.key, row, cursor);
+      if (to === undefined) return;
+      moveCursor(to);
+    }
+    event.preventDefault();
+  }
+
+  function drawRow({ index, top }: { index: number; top: number }): JSX.Element | undefined {
+    const row = rowAt(index);
+    if (row === undefined) return undefined;
+    const attributes: HTMLAttributes<HTMLDivElement> = {
+      id: `${id}-${index}`,
+      role: isTree ? "treeitem" : "row",
+      "aria-rowindex": isTree ? undefined : index + 1,
+      "aria-selected": index === selected,
+      style: { transform: `translateY(${top}px)` },
+      onClick(event) {
+        setCursor(index);
+        if (!(event.target as Element).closest("a, button")) props.onActivate?.(row, index);
+      },
+      ...props.rowAttributes?.(row),
+    };
+    const cell: HTMLAttributes<HTMLDivElement> = { class: "list-cell", role: isTree ? undefined : "gridcell" };
+    return (
+      <div key={index} {...attributes} class={`list-row ${attributes.class ?? ""}`} data-cursor={index === cursor}>
+        <div {...cell}>{props.children(row, index)}</div>
+      </div>
+    );
+  }
+
+  const isDrawn = (index: number): boolean => rowAt(index) !== undefined && view.rows.some((r) => r.index === index);
+  const attributes: HTMLAttributes<HTMLDivElement> = {
+    role: isTree ? "tree" : "grid",
+    tabIndex: 0,
+    "aria-label": props.label,
+    "aria-rowcount": isTree ? undefined : count,
+    "aria-busy": count > 0 && !view.rows.some(({ index }) => rowAt(index) !== undefined),
+    "aria-activedescendant": isDrawn(cursor) ? `${id}-${cursor}` : undefined,
+    onKeyDown,
+  };
+  return (
+    <div ref={scroller} class={`list ${props.class ?? ""}`} {...attributes}>
+      <div class="list-rows" style={{ height: `${view.height}px` }}>
+        {view.rows.map(drawRow)}
+      </div>
+    </div>
+  );
+}

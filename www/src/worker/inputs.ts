@@ -1,0 +1,105 @@
+// Decides what some files are, and opens them.
+import { classify, type Input } from "../../generated/core.js";
+import { crashCalls } from "../crash/worker.ts";
+import type { Inference } from "../snapshot/types.ts";
+import { closeSnapshot, openSnapshot } from "../snapshot/worker.ts";
+
+/** What can be open at once. `baseline` is the older side of a comparison. */
+export type Slot = "snapshot" | "baseline" | "crash";
+
+export interface Opened {
+  title: string;
+  inputs: Input[];
+}
+
+export interface Failure {
+  name: string;
+  inference: Inference;
+}
+
+export interface Outcome {
+  opened: Partial<Record<Slot, Opened>>;
+  failure?: Failure;
+  notice?: string;
+}
+
+/** The last reflection input, even if it failed: a profile that is dropped alone applies to it. */
+let lastInput: Input[] = [];
+let waitingProfiles: Input[] = [];
+
+function openReflection(slot: "snapshot" | "baseline", files: Input[], profiles: Input[]): Outcome {
+  if (slot === "snapshot") lastInput = files;
+  const inputs = [...files, ...(profiles.length > 0 ? profiles : waitingProfiles)];
+  waitingProfiles = [];
+  const result = openSnapshot(slot, inputs);
+  if (typeof result === "string") return { opened: { [slot]: { title: result, inputs } } };
+  return { opened: {}, failure: { name: files[0]?.name ?? "", inference: result } };
+}
+
+/** Two inputs open as a comparison, the earlier file being the older side. */
+function openPair(pair: Input[][], profiles: Input[]): Outcome {
+  const modified = ([file]: Input[]): number => (file?.blob instanceof File ? file.blob.lastModified : 0);
+  const [older = [], newer = []] = pair.toSorted((a, b) => modified(a) - modified(b));
+  const first = openReflection("snapshot", newer, profiles);
+  if (first.failure) return first;
+  const second = openReflection("baseline", older, profiles);
+  return { ...second, opened: { ...first.opened, ...second.opened } };
+}
+
+async function openCrash(inputs: Input[]): Promise<Outcome> {
+  return { opened: { crash: { title: await crashCalls.open(inputs), inputs } } };
+}
+
+/** A crash with a full dump is also a snapshot, if the engine can be found in it. */
+async function openCrashAndDump(inputs: Input[], dump: Input[], profiles: Input[]): Promise<Outcome> {
+  let reflection: Outcome;
+  try {
+    reflection = openReflection("snapshot", dump, profiles);
+  } catch (error) {
+    if (error instanceof WebAssembly.RuntimeError) throw error;
+    reflection = { opened: {} };
+  }
+  const { opened } = await openCrash(inputs);
+  if (reflection.opened.snapshot) return { opened: { ...reflection.opened, ...opened } };
+  return { opened, notice: `No engine data could be read from ${dump[0]?.name}. Drop it alone to see why.` };
+}
+
+function unrecognised(inputs: Input[], wanted: string): Error {
+  const [first] = inputs;
+  if (!first) return new Error("There are no files in that. Drop a file, or a folder that holds some.");
+  if (inputs.length > 1) return new Error(`None of these ${inputs.length} files is ${wanted}.`);
+  if (first.blob?.size === 0) return new Error(`${first.name} is empty. Copy or capture it again.`);
+  return new Error(`${first.name} is not ${wanted}.`);
+}
+
+const REFLECTION = "a snapshot, a full-memory dump, a .jmap, a .usmap or a Dumpspace set";
+
+async function open(inputs: Input[], only?: Slot): Promise<Outcome> {
+  if (only === "crash") return openCrash(inputs);
+  const found = classify(inputs);
+  const pick = (positions: number[]): Input[] => positions.flatMap((position) => inputs[position] ?? []);
+  const [groups, profiles] = [found.reflection.map(pick), pick(found.profiles)];
+  const [first] = groups;
+
+  if (only && first) return openReflection(only, first, profiles);
+  if (only) throw unrecognised(inputs, REFLECTION);
+  if (!first && (await crashCalls.attach(inputs))) return { opened: {} };
+  if (crashCalls.recognises(inputs)) {
+    return first && groups.length === 1 ? openCrashAndDump(inputs, first, profiles) : openCrash(inputs);
+  }
+  if (groups.length > 2) throw new Error("Open one file, or two to compare them. To merge several, use Export.");
+  if (groups.length === 2) return openPair(groups, profiles);
+  if (first) return openReflection("snapshot", first, profiles);
+  if (profiles.length === 0) throw unrecognised(inputs, `a crash report, ${REFLECTION}`);
+  if (lastInput.length > 0) return openReflection("snapshot", lastInput, profiles);
+  waitingProfiles = profiles;
+  return { opened: {}, notice: "The profile will apply to the next snapshot or dump that you open." };
+}
+
+function close(slot: Slot): void {
+  if (slot === "snapshot") lastInput = [];
+  if (slot === "crash") crashCalls.close();
+  else closeSnapshot(slot);
+}
+
+export const inputCalls = { open, close };

@@ -1,0 +1,31 @@
+// The worker's entry: runs the page's calls, one at a time and in order.
+import { crashCalls } from "../crash/worker.ts";
+import { snapshotCalls } from "../snapshot/worker.ts";
+import { inputCalls } from "./inputs.ts";
+import { loadCore, send } from "./modules.ts";
+import type { Request } from "./protocol.ts";
+
+const calls = { inputs: inputCalls, snapshot: snapshotCalls, crash: crashCalls };
+export type Calls = typeof calls;
+
+type AnyCalls = Record<string, Record<string, (...args: never[]) => unknown>>;
+
+async function handle(request: Request): Promise<void> {
+  try {
+    if (request.kind === "start") return await loadCore(request.modules);
+    const value = await (calls as AnyCalls)[request.group]?.[request.name]?.(...(request.args as never[]));
+    send({ kind: "result", id: request.id, value });
+  } catch (error) {
+    const message = error instanceof Error ? error.message : String(error);
+    // A panic is a trap; running out of stack or memory is a RangeError.
+    const isFatal = error instanceof WebAssembly.RuntimeError || error instanceof RangeError;
+    send(
+      isFatal || request.kind === "start" ? { kind: "failed", message } : { kind: "error", id: request.id, message },
+    );
+  }
+}
+
+let queue = Promise.resolve();
+self.onmessage = ({ data }: MessageEvent<Request>) => {
+  queue = queue.then(() => handle(data));
+};

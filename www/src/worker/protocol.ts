@@ -1,0 +1,19 @@
+export type ModuleName = "core" | "symbols";
+
+/** `total` is 0 when it is not known. */
+export interface Progress {
+  label: string;
+  done: number;
+  total: number;
+}
+
+export type Request =
+  | { kind: "start"; modules: Record<ModuleName, string | Blob> }
+  | { kind: "call"; id: number; group: string; name: string; args: unknown[] };
+
+export type Reply =
+  | { kind: "result"; id: number; value: unknown }
+  | { kind: "error"; id: number; message: string }
+  | { kind: "progress"; progress: Progress }
+  /** The wasm instance can no longer be trusted. */
+  | { kind: "failed"; message: string };
