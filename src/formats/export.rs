@@ -1,23 +1,25 @@
 //! The list of export formats, and the entry point to all of them.
 
-use super::{jmap, lists};
+use super::{jmap, lists, usmap};
 use crate::model::{Model, Origin};
 use std::io::{self, Write};
 use zip::write::{SimpleFileOptions, StreamWriter, ZipWriter};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
+    Usmap,
     Jmap,
     Objects,
     Names,
 }
 
 impl Format {
-    pub const ALL: [Self; 3] = [Self::Jmap, Self::Objects, Self::Names];
+    pub const ALL: [Self; 4] = [Self::Usmap, Self::Jmap, Self::Objects, Self::Names];
 
     /// As `--format` spells it.
     pub fn name(self) -> &'static str {
         match self {
+            Self::Usmap => "usmap",
             Self::Jmap => "jmap",
             Self::Objects => "objects",
             Self::Names => "names",
@@ -31,6 +33,7 @@ impl Format {
     /// One line for a menu.
     pub fn description(self) -> &'static str {
         match self {
+            Self::Usmap => "Mappings for FModel, UAssetGUI and other asset readers",
             Self::Jmap => "Types, objects and values as JSON",
             Self::Objects => "One line for each object",
             Self::Names => "One line for each name",
@@ -45,6 +48,7 @@ impl Format {
     /// A name for what `export_to_stream` writes.
     pub fn file_name(self, model: &Model) -> String {
         let ending = match self {
+            Self::Usmap => ".usmap",
             Self::Jmap => ".jmap",
             Self::Objects => "-objects.txt",
             Self::Names => "-names.txt",
@@ -58,6 +62,7 @@ impl Format {
         let origin = model.program.origin;
         let lacking = match (self, origin) {
             (Self::Jmap, Origin::Usmap | Origin::Dumpspace) => "addresses, flags and alignments",
+            (Self::Usmap, Origin::Dumpspace) => "the engine's order of members and their exact names",
             _ => return None,
         };
         let name = self.name();
@@ -77,7 +82,7 @@ pub struct ExportOptions {
 
 impl ExportOptions {
     pub fn new(format: Format) -> Self {
-        Self { format, all: false, packages: Vec::new(), usmap_version: 4 }
+        Self { format, all: false, packages: Vec::new(), usmap_version: usmap::NEWEST_USMAP_VERSION }
     }
 }
 
@@ -106,6 +111,7 @@ pub fn export(model: &Model, options: &ExportOptions, sink: &mut dyn Sink) -> Re
     }
     let name = options.format.file_name(model);
     Ok(match options.format {
+        Format::Usmap => usmap::write(model, options.usmap_version, sink.start_file(&name)?)?,
         Format::Jmap => jmap::write(model, options.all, sink.start_file(&name)?)?,
         Format::Objects => lists::write_objects(model, options.all, sink.start_file(&name)?)?,
         Format::Names => lists::write_names(model, sink.start_file(&name)?)?,
@@ -140,16 +146,5 @@ impl<W: Write> Sink for ZipWriter<StreamWriter<W>> {
         let options = SimpleFileOptions::default().last_modified_time(zip::DateTime::default());
         ZipWriter::start_file(self, name, options)?;
         Ok(self)
-    }
-}
-
-/// One warning about many things: `problem`, their number and the first few.
-pub(super) fn summary(problem: &str, things: &[String]) -> Option<String> {
-    const EXAMPLES: usize = 3;
-    let examples = things[..things.len().min(EXAMPLES)].join(", ");
-    match things.len() {
-        0 => None,
-        1..=EXAMPLES => Some(format!("{problem}: {examples}")),
-        count => Some(format!("{problem}: {examples} and {} more", count - EXAMPLES)),
     }
 }

@@ -1,10 +1,28 @@
 //! Imports and exports, one module per format. They see only the model, never an engine version.
 
+mod builder;
+mod dumpspace;
 mod export;
+mod import;
 mod jmap;
 mod json;
+mod kinds;
 mod lists;
 mod parallel;
+mod usmap;
 
 pub use export::{ExportError, ExportOptions, Format, Sink, export, export_to_stream};
+pub use import::{import, is_part_of_set, recognises};
 pub use jmap::object_json;
+pub use usmap::NEWEST_USMAP_VERSION;
+
+/// One warning about many things: `problem`, their number and the first few.
+fn summary(problem: &str, things: &[String]) -> Option<String> {
+    const EXAMPLES: usize = 3;
+    let examples = things[..things.len().min(EXAMPLES)].join(", ");
+    match things.len() {
+        0 => None,
+        1..=EXAMPLES => Some(format!("{problem}: {examples}")),
+        count => Some(format!("{problem}: {examples} and {} more", count - EXAMPLES)),
+    }
+}

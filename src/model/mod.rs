@@ -2,6 +2,7 @@
 
 pub mod flags;
 mod ids;
+mod imported;
 mod names;
 mod paths;
 mod program;
@@ -11,6 +12,7 @@ mod value;
 
 pub use crate::module::{Module, PdbId};
 pub use ids::*;
+pub use imported::Imported;
 pub use names::*;
 pub(crate) use paths::AddressIndex;
 pub use program::*;
@@ -45,6 +47,7 @@ pub struct Model {
     pub enums: Table<EnumId, Enum>,
     pub properties: Table<PropertyId, Property>,
     pub runtime: Option<Runtime>,
+    pub imported: Imported,
     pub inference: Inference,
     /// What could not be read, or is in doubt.
     pub problems: Vec<String>,

@@ -180,7 +180,10 @@ impl<'a> Records<'a> {
 
     fn value(&self, value: &Value, out: &mut Json) {
         let names = &self.model.names;
-        match value {
+        _ = match value {
+            Value::Object(object) => return self.paths.write(*object, out),
+            Value::Struct(members) => return self.members(members, out),
+            Value::Optional(Some(value)) => return self.value(value, out),
             Value::Bool(value) => out.raw(if *value { "true" } else { "false" }),
             Value::Int(value) => out.value(value),
             Value::UInt(value) => out.value(value),
@@ -192,18 +195,15 @@ impl<'a> Records<'a> {
             },
             Value::Name(name) => out.value(names.display(*name)),
             Value::Str(text) => out.value(text),
-            Value::Object(object) => return self.paths.write(*object, out),
             Value::Address(address) => out.address(*address),
             Value::Delegate { object, function } => {
                 self.paths.write(*object, out.raw("{\"object\":"));
                 out.key("function").value(names.display(*function)).raw("}")
             }
-            Value::Struct(members) => return self.members(members, out),
             Value::Array(items) => out.array(items, |out, item| self.value(item, out)),
             Value::Map(pairs) => out.array(pairs, |out, (key, value)| {
                 out.array([key, value], |out, half| self.value(half, out));
             }),
-            Value::Optional(Some(value)) => return self.value(value, out),
             Value::Optional(None) | Value::Unknown(_) => out.raw("null"),
             Value::Bytes(bytes) => out.value(bytes.iter().map(|byte| format!("{byte:02x}")).collect::<String>()),
         };

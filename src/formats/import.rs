@@ -1,0 +1,84 @@
+//! Recognises other tools' files by their content, and opens them.
+
+use super::{dumpspace, jmap, usmap};
+use crate::model::Model;
+use crate::{Error, NamedSource, Result, text};
+use std::borrow::Cow;
+
+/// An import is read whole.
+const MAX_IMPORT_BYTES: u64 = 768 << 20;
+const HEAD_BYTES: u64 = 4096;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    Usmap,
+    Jmap,
+    Dumpspace,
+}
+
+fn kind(file: &NamedSource) -> Option<Kind> {
+    let head = file.bytes.head(HEAD_BYTES).ok()?;
+    if usmap::recognises(&head) {
+        return Some(Kind::Usmap);
+    }
+    let start = text::decode(&head).split_whitespace().collect::<String>();
+    match start.strip_prefix("{\"")?.split('"').next()? {
+        "metadata" | "image_base_address" | "objects" | "vtables" if jmap::recognises(&start) => Some(Kind::Jmap),
+        "credit" | "data" | "updated_at" | "version" if start.contains("\"data\":[") => Some(Kind::Dumpspace),
+        _ => None,
+    }
+}
+
+/// Whether this is a .usmap, a .jmap or a file of a Dumpspace set.
+pub fn recognises(file: &NamedSource) -> bool {
+    kind(file).is_some()
+}
+
+/// Whether this file is only a part of an input, to be opened together with its fellows.
+pub fn is_part_of_set(file: &NamedSource) -> bool {
+    kind(file) == Some(Kind::Dumpspace)
+}
+
+/// Opens one .jmap, one Dumpspace set or one .usmap. Where `files` has several kinds, the first of
+/// these is taken, as it says the most.
+pub fn import(files: &[NamedSource]) -> Result<Model> {
+    let kinds: Vec<_> = files.iter().map(kind).collect();
+    let Some(best) = [Kind::Jmap, Kind::Dumpspace, Kind::Usmap].into_iter().find(|&it| kinds.contains(&Some(it)))
+    else {
+        return Err(Error::Input("this is not a .jmap, a .usmap or a Dumpspace set".to_owned()));
+    };
+    let chosen: Vec<_> = files.iter().zip(&kinds).filter(|(_, kind)| **kind == Some(best)).map(|it| it.0).collect();
+    match (best, &chosen[..]) {
+        (Kind::Dumpspace, _) => dumpspace::read(&chosen),
+        (Kind::Jmap, [file]) => jmap::read(text::file_name(&file.name), read_text(file)?),
+        (Kind::Usmap, [file]) => usmap::read(text::file_name(&file.name), &read_bytes(file)?),
+        _ => Err(Error::Input(format!("{} and {} are separate inputs; open one", chosen[0].name, chosen[1].name))),
+    }
+}
+
+fn read_bytes(file: &NamedSource) -> Result<Vec<u8>> {
+    if file.bytes.size() > MAX_IMPORT_BYTES {
+        let (name, limit) = (&file.name, MAX_IMPORT_BYTES >> 20);
+        return Err(Error::Input(format!("{name} is over {limit} MiB, the limit for an import; dump only the types")));
+    }
+    Ok(file.bytes.read_vec(0, file.bytes.size())?)
+}
+
+pub(super) fn read_text(file: &NamedSource) -> Result<String> {
+    let mut bytes = read_bytes(file)?;
+    let length = match text::decode(&bytes) {
+        Cow::Owned(converted) => return Ok(converted),
+        Cow::Borrowed(after_mark) => after_mark.len(),
+    };
+    // Reusing the buffer halves the memory that a large file needs.
+    bytes.drain(..bytes.len() - length);
+    Ok(String::from_utf8(bytes).unwrap_or_default())
+}
+
+pub(super) fn json_error(name: &str, format: &str, error: &serde_json::Error) -> Error {
+    Error::Input(if error.is_eof() {
+        format!("{name} is a {format} that was cut off at line {}; copy or dump it again", error.line())
+    } else {
+        format!("{name} is not a valid {format} ({error}); dump it again")
+    })
+}

@@ -1,0 +1,161 @@
+//! The shape of a .jmap for reading. Every key is optional, so that one missing key costs only itself.
+
+use serde::Deserialize;
+use serde::de::{Deserializer, Error, MapAccess, Visitor};
+use serde_json::value::RawValue;
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::fmt;
+use std::marker::PhantomData;
+
+#[derive(Deserialize)]
+pub(super) struct File<'a> {
+    pub metadata: Option<Metadata>,
+    #[serde(default)]
+    pub image_base_address: Address,
+    #[serde(borrow)]
+    pub objects: Entries<Text<'a>, Record<'a>>,
+    #[serde(default)]
+    pub vtables: BTreeMap<Address, Vec<Address>>,
+    pub names: Option<BTreeMap<u32, Text<'a>>>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Metadata {
+    pub timestamp: Option<String>,
+    pub source: Option<String>,
+    pub engine_version: Option<Version>,
+    pub build_change_list: Option<String>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Version {
+    pub major: u16,
+    pub minor: u16,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct Record<'a> {
+    #[serde(borrow, rename = "type")]
+    pub kind: Text<'a>,
+    pub address: Address,
+    pub vtable: Address,
+    pub object_flags: Option<Text<'a>>,
+    pub outer: Option<Text<'a>>,
+    pub class: Option<Text<'a>>,
+    #[serde(borrow)]
+    pub property_values: Option<&'a RawValue>,
+    pub super_struct: Option<Text<'a>>,
+    pub properties: Vec<Member<'a>>,
+    pub properties_size: Option<u32>,
+    pub min_alignment: Option<u32>,
+    pub script: Text<'a>,
+    #[serde(alias = "class_flags", alias = "function_flags")]
+    pub struct_flags: Option<Text<'a>>,
+    pub class_cast_flags: Option<Text<'a>>,
+    pub class_default_object: Option<Text<'a>>,
+    pub interfaces: Vec<Text<'a>>,
+    pub func: Address,
+    pub cpp_type: Option<String>,
+    pub enum_flags: Option<Text<'a>>,
+    pub cpp_form: Text<'a>,
+    pub names: Vec<(Text<'a>, i64)>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct Member<'a> {
+    #[serde(borrow, rename = "type")]
+    pub kind: Text<'a>,
+    pub address: Address,
+    pub name: Text<'a>,
+    pub offset: Option<u32>,
+    pub array_dim: Option<u32>,
+    pub size: Option<u32>,
+    pub flags: Option<Text<'a>>,
+    pub field_size: u8,
+    pub byte_offset: u8,
+    pub byte_mask: u8,
+    pub field_mask: u8,
+    /// No kind has two of these keys.
+    #[serde(rename = "struct", alias = "enum", alias = "property_class")]
+    #[serde(alias = "interface_class", alias = "signature_function")]
+    pub target: Option<Text<'a>>,
+    pub meta_class: Option<Text<'a>>,
+    #[serde(alias = "container", alias = "key_prop")]
+    pub inner: Option<Box<Member<'a>>>,
+    pub value_prop: Option<Box<Member<'a>>>,
+}
+
+/// A string that is borrowed from the file unless it has escapes.
+#[derive(Default, Deserialize)]
+pub(super) struct Text<'a>(#[serde(borrow)] Cow<'a, str>);
+
+impl std::ops::Deref for Text<'_> {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.0
+    }
+}
+
+/// A hexadecimal string, a decimal string or a number.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Address(pub u64);
+
+impl<'de> Deserialize<'de> for Address {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(Address::default())
+    }
+}
+
+impl Visitor<'_> for Address {
+    type Value = Self;
+
+    fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str("an address")
+    }
+
+    fn visit_u64<E>(self, address: u64) -> Result<Self, E> {
+        Ok(Self(address))
+    }
+
+    fn visit_str<E: Error>(self, text: &str) -> Result<Self, E> {
+        let parsed = text.strip_prefix("0x").map_or_else(|| text.parse(), |digits| u64::from_str_radix(digits, 16));
+        parsed.map(Self).map_err(|_| E::custom("malformed address"))
+    }
+}
+
+/// The members of a JSON object, in the file's order.
+pub(super) struct Entries<K, V>(pub Vec<(K, V)>);
+
+impl<'de, K: Deserialize<'de>, V: Deserialize<'de>> Deserialize<'de> for Entries<K, V> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(EntriesVisitor(PhantomData))
+    }
+}
+
+struct EntriesVisitor<K, V>(PhantomData<(K, V)>);
+
+impl<'de, K: Deserialize<'de>, V: Deserialize<'de>> Visitor<'de> for EntriesVisitor<K, V> {
+    type Value = Entries<K, V>;
+
+    fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str("objects by path")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
+        let mut entries = Vec::new();
+        while let Some(entry) = map.next_entry()? {
+            if entries.len() == MAX_OBJECTS {
+                return Err(A::Error::custom(format_args!("it has over {MAX_OBJECTS} objects")));
+            }
+            entries.push(entry);
+        }
+        Ok(Entries(entries))
+    }
+}
+
+/// Each takes about 450 bytes while the file is read, however short its record is.
+const MAX_OBJECTS: usize = 1 << 20;

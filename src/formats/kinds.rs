@@ -1,0 +1,25 @@
+//! Property kinds as several formats need them.
+
+use crate::model::{EnumId, PropertyKind, StructId};
+
+/// The kinds that have nothing nested in them, and at most one class, struct or signature.
+pub(super) fn flat(target: Option<StructId>) -> impl Iterator<Item = PropertyKind> {
+    use PropertyKind::*;
+    let plain = [Int8, Int16, Int, Int64, UInt16, UInt32, UInt64, Float, Double];
+    let text = [Name, Str, Utf8Str, AnsiStr, Text, FieldPath];
+    let pointers = [Struct, Object, WeakObject, LazyObject, SoftObject, Interface];
+    let delegates = [Delegate, MulticastDelegate, MulticastInlineDelegate, MulticastSparseDelegate];
+    plain.into_iter().chain(text).chain(pointers.into_iter().chain(delegates).map(move |kind| kind(target)))
+}
+
+pub(super) fn enumeration(kind: PropertyKind) -> Option<EnumId> {
+    match kind {
+        PropertyKind::Byte { enumeration } | PropertyKind::Enum { enumeration, .. } => enumeration,
+        _ => None,
+    }
+}
+
+/// An enumerator's name without its `Enum::`.
+pub(super) fn bare_enumerator(name: &str) -> &str {
+    name.rsplit("::").next().unwrap_or(name)
+}
