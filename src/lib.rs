@@ -1,5 +1,6 @@
 //! Reads Unreal Engine reflection data and crash reports.
 
+pub mod crash;
 mod error;
 #[doc(hidden)]
 pub mod file_names;

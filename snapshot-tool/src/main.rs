@@ -1,5 +1,6 @@
 //! The command line: the only code that opens processes, paths or sockets.
 
+mod crash;
 mod files;
 
 use clap::{Parser, Subcommand};
@@ -15,10 +16,15 @@ struct Arguments {
 }
 
 #[derive(Subcommand)]
-enum Command {}
+enum Command {
+    /// Read, group, pack and receive crash reports
+    #[command(subcommand)]
+    Crash(crash::Command),
+}
 
 fn run(command: Option<Command>) -> anyhow::Result<()> {
     match command {
+        Some(Command::Crash(command)) => crash::run(command),
         None => Ok(()),
     }
 }

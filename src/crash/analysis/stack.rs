@@ -1,0 +1,131 @@
+//! Puts the best stack together: names from one member, and offsets from another.
+
+use super::evidence::Evidence;
+use super::origin;
+use crate::crash::parse::between;
+use crate::crash::parse::frames::{self, module_key};
+use crate::crash::parse::message::Message;
+use crate::crash::report::{Frame, Origin};
+
+#[derive(Default)]
+pub struct Stack {
+    pub frames: Vec<Frame>,
+    pub sources: Vec<&'static str>,
+}
+
+impl Stack {
+    fn of(frames: Vec<Frame>, source: &'static str) -> Option<Self> {
+        frames.iter().any(|frame| *frame != Frame::default()).then(|| Self { frames, sources: vec![source] })
+    }
+
+    fn has_names(&self) -> bool {
+        self.frames.iter().any(|frame| frame.function.is_some())
+    }
+}
+
+pub fn best(evidence: &Evidence, message: &Message) -> Stack {
+    let portable = portable(evidence);
+    match (named(evidence, message, portable.is_some()), portable) {
+        (Some(named), Some(portable)) => merge(named, portable),
+        (Some(named), None) if named.has_names() => named,
+        (Some(named), None) => {
+            match from_dump(evidence).filter(|dump| dump.frames.iter().all(|frame| !frame.scanned)) {
+                Some(unwound) => merge(named, unwound),
+                None => with_fault_offset(named, evidence),
+            }
+        }
+        (None, portable) => portable.or_else(|| from_dump(evidence)).unwrap_or_default(),
+    }
+}
+
+/// The first source that has function names, or else the first that has anything.
+fn named(evidence: &Evidence, message: &Message, has_portable: bool) -> Option<Stack> {
+    let context = evidence.context();
+    let from_context = || Stack::of(frames::list(&context.get("CallStack")?), "the context");
+    let from_message = || Stack::of(message.frames.clone(), "the error message");
+    let from_diagnostics = || {
+        let text = between(evidence.diagnostics()?, "<CALLSTACK START>", "<CALLSTACK END>")?;
+        // The engine stops at a fixed size, in the middle of a line.
+        let complete = text.rsplit_once('\n').map_or(text, |(complete, _)| complete);
+        Stack::of(frames::list(complete), "Diagnostics.txt")
+    };
+    // On Windows the log knows no more names than the context does, so it is not worth reading.
+    let is_windows = has_portable && context.flag("PlatformIsRunningWindows");
+    let from_log = || Stack::of((!is_windows).then(|| evidence.logged_failure())??.frames.clone(), "the log");
+    let sources: [&dyn Fn() -> Option<Stack>; 4] = [&from_context, &from_diagnostics, &from_message, &from_log];
+    let mut nameless = None;
+    for stack in sources.iter().filter_map(|source| source()) {
+        if stack.has_names() {
+            return Some(stack);
+        }
+        nameless.get_or_insert(stack);
+    }
+    nameless
+}
+
+fn portable(evidence: &Evidence) -> Option<Stack> {
+    let context = evidence.context();
+    let own = ["PCallStack", "PCallStackFull"]
+        .iter()
+        .find_map(|name| Stack::of(frames::portable(&context.get(name)?), "the portable stack"));
+    let is_own = own.is_some();
+    let mut stack = own.or_else(|| {
+        let thread =
+            context.within("Threads").find(|thread| thread.get("IsCrashed").is_some_and(|value| value == "true"))?;
+        Stack::of(frames::portable(&thread.get("CallStack")?), "the context's crashed thread")
+    })?;
+    let handler = origin::handler_frames(&stack.frames);
+    let ignored =
+        if handler > 0 || !is_own { context.number("NumMinidumpFramesToIgnore").unwrap_or(0) as usize } else { 0 };
+    let reporting =
+        Some(handler.saturating_add(ignored)).filter(|&count| count < stack.frames.len()).unwrap_or(handler);
+    stack.frames.iter_mut().take(reporting).for_each(|frame| frame.origin = Origin::Reporting);
+    Some(stack)
+}
+
+fn from_dump(evidence: &Evidence) -> Option<Stack> {
+    let (dump, source) = evidence.named_dump()?;
+    Stack::of(dump.crashed_thread()?.frames.clone(), source)
+}
+
+/// A stack of bare module names cannot tell crashes apart, but the dump knows where the first frame is.
+fn with_fault_offset(mut stack: Stack, evidence: &Evidence) -> Stack {
+    let Some(dump) = from_dump(evidence).filter(|dump| same_module(&dump.frames[0], &stack.frames[0])) else {
+        return stack;
+    };
+    stack.frames[0] = dump.frames[0].clone();
+    stack.sources.extend(dump.sources);
+    stack
+}
+
+fn same_module(a: &Frame, b: &Frame) -> bool {
+    a.module.as_deref().zip(b.module.as_deref()).is_none_or(|(a, b)| module_key(a) == module_key(b))
+}
+
+/// Gives named frames their offsets, if the two stacks can be laid side by side with every module agreeing.
+fn merge(mut named: Stack, portable: Stack) -> Stack {
+    const MIN_OVERLAP: usize = 3;
+    let (own, other) = (&named.frames, &portable.frames);
+    let fits = |&shift: &usize| {
+        other.len() - shift >= MIN_OVERLAP.min(own.len())
+            && own.iter().zip(&other[shift..]).all(|(a, b)| same_module(a, b))
+    };
+    // The portable stack may start in the crash handler, and either may be cut short.
+    let reporting = other.iter().take_while(|frame| frame.origin == Origin::Reporting).count();
+    let likely = [Some(reporting), other.len().checked_sub(own.len())].into_iter().flatten();
+    let Some(shift) = likely.chain(0..other.len()).find(fits) else {
+        return if named.has_names() || own.len() > other.len() { named } else { portable };
+    };
+    let mut located = portable.frames.into_iter().skip(shift);
+    for (frame, place) in named.frames.iter_mut().zip(&mut located) {
+        frame.module = place.module.or(frame.module.take());
+        frame.address = frame.address.or(place.address);
+        frame.offset = place.offset;
+    }
+    named.frames.extend(located);
+    if !named.has_names() {
+        named.sources.clear();
+    }
+    named.sources.extend(portable.sources);
+    named
+}

@@ -1,0 +1,156 @@
+//! Sorts a heap of files into reports, reading as little of them as it can.
+
+use super::archive::Archives;
+use super::content::{self, Content};
+use super::{CONTEXT_NAME, ENGINE_NAMES, Member, ReportFiles, bundle};
+use crate::NamedSource;
+use crate::crash::Error;
+use crate::source::SourceCursor;
+use crate::text::file_name;
+use std::collections::BTreeMap;
+use std::io::BufReader;
+
+/// What a set of files holds.
+#[derive(Default)]
+pub struct Found {
+    /// The reports, in the order of their names.
+    pub reports: Vec<Candidate>,
+    /// PDBs, programs and libraries.
+    pub symbol_files: Vec<NamedSource>,
+    /// Files that may have held reports but could not be read.
+    pub failures: Vec<Error>,
+    /// The names of files that belong to no report, sorted.
+    pub unrelated: Vec<String>,
+}
+
+/// A report that has been found but not read.
+#[derive(Clone)]
+pub struct Candidate {
+    /// The bundle, folder or lone file.
+    pub source: String,
+    members: Vec<Member>,
+}
+
+impl Candidate {
+    /// Inflates the report if it is a bundle.
+    pub fn unpack(&self) -> Result<ReportFiles, Error> {
+        let (members, problem) = match self.members.as_slice() {
+            [only] if only.content() == Content::Bundle => {
+                bundle::read(BufReader::with_capacity(256 << 10, SourceCursor::new(only.bytes.clone())))
+            }
+            members => (members.to_vec(), None),
+        };
+        if members.is_empty() {
+            return Err(Error::new(&self.source, problem.unwrap_or("the bundle holds no files".into())));
+        }
+        Ok(ReportFiles { source: self.source.clone(), members, problems: problem.into_iter().collect() })
+    }
+}
+
+/// Finds the reports among `files`: bundles, crash folders at any depth, lone members, and archives of these.
+pub fn find(files: &[NamedSource]) -> Found {
+    let mut finder = Finder::default();
+    for folder in by_folder(files.iter().cloned()).into_values() {
+        finder.add_folder(folder, 0);
+    }
+    finder.found.reports.sort_by(|a, b| a.source.cmp(&b.source));
+    finder.found.unrelated.sort();
+    finder.found
+}
+
+fn folder_of(path: &str) -> &str {
+    path.rsplit_once('/').map_or("", |(folder, _)| folder)
+}
+
+fn by_folder(files: impl Iterator<Item = NamedSource>) -> BTreeMap<String, Vec<NamedSource>> {
+    let mut folders = BTreeMap::<_, Vec<_>>::new();
+    for file in files {
+        folders.entry(folder_of(&file.name).to_owned()).or_default().push(file);
+    }
+    folders
+}
+
+#[derive(Default)]
+struct Finder {
+    found: Found,
+    archives: Archives,
+}
+
+/// A file outside any bundle, with its path.
+type Loose = (String, Member);
+
+impl Finder {
+    fn add_folder(&mut self, files: Vec<NamedSource>, depth: usize) {
+        let has_context = files.iter().any(|file| file_name(&file.name).eq_ignore_ascii_case(CONTEXT_NAME));
+        let mut loose = Vec::new();
+        for file in files {
+            self.add_file(file, has_context, depth, &mut loose);
+        }
+        loose.sort_by(|a, b| a.0.cmp(&b.0));
+        if (has_context && loose.iter().filter(|(_, member)| is_context(member)).count() == 1) || is_one_report(&loose)
+        {
+            self.add_report(loose);
+            return;
+        }
+        for (path, member) in loose {
+            if member.content().is_evidence() {
+                self.add_report(vec![(path, member)]);
+            } else {
+                self.found.unrelated.push(path);
+            }
+        }
+    }
+
+    fn add_file(&mut self, file: NamedSource, beside_context: bool, depth: usize, loose: &mut Vec<Loose>) {
+        let member = Member::new(file_name(&file.name), file.bytes.clone());
+        // Beside a context the engine's names are trusted, which spares a read of each file.
+        if beside_context && ENGINE_NAMES.iter().any(|(extension, _)| member.has_extension(extension)) {
+            return loose.push((file.name, member));
+        }
+        let listing = match content::identify(&*file.bytes) {
+            Ok(Content::Zip) => self.archives.list_zip(&file, depth),
+            Ok(Content::Gzip) => self.archives.list_gzip(&file, depth),
+            Ok(Content::Pdb | Content::Executable) => return self.found.symbol_files.push(file),
+            Ok(Content::Bundle) => return self.add_report(vec![(file.name, member)]),
+            // Elsewhere a name alone does not make a file a log.
+            Ok(content) if !beside_context => {
+                return loose.push((file.name, Member { content: content.into(), ..member }));
+            }
+            Ok(_) => return loose.push((file.name, member)),
+            Err(error) => Err(error),
+        };
+        let entries = listing.unwrap_or_else(|error| {
+            self.found.failures.push(Error::new(&file.name, format!("cannot be read: {error}")));
+            Vec::new()
+        });
+        for (folder, entries) in by_folder(entries.into_iter()) {
+            if folder == folder_of(&file.name) {
+                entries.into_iter().for_each(|entry| self.add_file(entry, beside_context, depth + 1, loose));
+            } else {
+                self.add_folder(entries, depth + 1);
+            }
+        }
+    }
+
+    fn add_report(&mut self, files: Vec<Loose>) {
+        let Some((first, _)) = files.first() else { return };
+        let source = match folder_of(first) {
+            _ if files.len() == 1 => first,
+            "" => files.iter().find(|(_, member)| member.content().is_evidence()).map_or(first, |(path, _)| path),
+            folder => folder,
+        };
+        let source = source.to_owned();
+        self.found.reports.push(Candidate { source, members: files.into_iter().map(|(_, member)| member).collect() });
+    }
+}
+
+fn is_context(member: &Member) -> bool {
+    member.name.eq_ignore_ascii_case(CONTEXT_NAME) || member.is(Content::Context)
+}
+
+/// A report has any number of logs but at most one of each other record. Logs alone are separate runs.
+fn is_one_report(files: &[Loose]) -> bool {
+    let count = |content| files.iter().filter(|(_, member)| member.content() == content).count();
+    let records = [Content::Context, Content::Minidump, Content::AppleReport, Content::Diagnostics].map(count);
+    records.iter().max() == Some(&1)
+}

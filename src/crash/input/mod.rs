@@ -1,0 +1,96 @@
+//! From whatever people have to the files of each report.
+
+mod archive;
+pub mod bundle;
+pub mod content;
+mod discover;
+
+pub use discover::{Candidate, Found, find};
+
+use crate::{ByteSource, text};
+use content::Content;
+use std::io;
+use std::sync::{Arc, OnceLock};
+
+/// The most that is read of one text file, and that one bundle or archive entry may inflate to.
+pub const MAX_FILE_BYTES: u64 = 256 << 20;
+
+/// The name that the engine gives the main record of a report.
+pub const CONTEXT_NAME: &str = "CrashContext.runtime-xml";
+
+/// The extensions that the engine uses in a crash folder, and the evidence that each may hold.
+const ENGINE_NAMES: [(&str, &[Content]); 6] = [
+    ("runtime-xml", &[Content::Context]),
+    ("log", &[Content::Log]),
+    ("dmp", &[Content::Minidump, Content::AppleReport]),
+    ("txt", &[Content::Diagnostics, Content::Log]),
+    ("ini", &[]),
+    ("nv-gpudmp", &[]),
+];
+
+/// One file of a report.
+#[derive(Clone)]
+pub struct Member {
+    /// The name as the report has it, which may not be safe to use as a path.
+    pub name: String,
+    /// Its content.
+    pub bytes: Arc<dyn ByteSource>,
+    content: OnceLock<Content>,
+}
+
+impl Member {
+    /// A member whose content has not been looked at yet.
+    pub fn new(name: impl Into<String>, bytes: Arc<dyn ByteSource>) -> Self {
+        Self { name: name.into(), bytes, content: OnceLock::new() }
+    }
+
+    pub(super) fn from_text(name: impl Into<String>, text: String) -> Self {
+        Self::new(name, Arc::new(text.into_bytes()))
+    }
+
+    /// What the file is, judged by its first bytes.
+    pub fn content(&self) -> Content {
+        *self.content.get_or_init(|| match content::identify(&*self.bytes) {
+            Ok(Content::Text) if self.has_extension("log") => Content::Log,
+            content => content.unwrap_or(Content::Binary),
+        })
+    }
+
+    /// Like [`Self::content`], but spares the read when the engine gives this name only to files of another kind.
+    pub(super) fn is(&self, wanted: Content) -> bool {
+        let named = ENGINE_NAMES.iter().find(|(extension, _)| self.has_extension(extension));
+        let is_excluded = self.content.get().is_none() && named.is_some_and(|(_, kinds)| !kinds.contains(&wanted));
+        !is_excluded && self.content() == wanted
+    }
+
+    pub(super) fn has_extension(&self, extension: &str) -> bool {
+        self.name.rsplit_once('.').is_some_and(|(_, own)| own.eq_ignore_ascii_case(extension))
+    }
+
+    /// The decoded text. Of an oversized file that is the end, where a log tells of the crash.
+    pub fn text(&self) -> io::Result<String> {
+        let size = self.bytes.size();
+        let start = size.saturating_sub(MAX_FILE_BYTES).next_multiple_of(2);
+        let bytes = self.bytes.read_vec(start, size - start)?;
+        // Plain UTF-8 is the rule, and taking it as it is spares a copy of a large log.
+        let mut text = match String::from_utf8(bytes) {
+            Ok(text) if !text.bytes().take(64).any(|byte| byte == 0) => text,
+            Ok(text) => text::decode(text.as_bytes()).into_owned(),
+            Err(error) => text::decode(error.as_bytes()).into_owned(),
+        };
+        text.drain(..text.len() - text.trim_start_matches('\u{FEFF}').len());
+        text.truncate(text.trim_end_matches('\0').len());
+        Ok(text)
+    }
+}
+
+/// The files of one report, not yet parsed.
+#[derive(Clone)]
+pub struct ReportFiles {
+    /// The bundle, folder or lone file that they came from.
+    pub source: String,
+    /// The files, in their original order.
+    pub members: Vec<Member>,
+    /// Damage met while unpacking.
+    pub problems: Vec<String>,
+}

@@ -1,0 +1,165 @@
+//! Writes a report as a bundle: as it is, scrubbed for sharing, or cut down to fit in a link.
+
+use super::analysis::evidence::Evidence;
+use super::analysis::gpu;
+use super::input::{CONTEXT_NAME, bundle};
+use super::parse::context::Context;
+use super::parse::{breadcrumbs, dump, prefix};
+use super::scrub::Scrubber;
+use super::{Aids, Content, Frame, Member, Origin, Report, ReportFiles, Summary};
+use serde::Serialize;
+use std::io::{self, Write};
+
+const LINK_FRAMES: usize = 80;
+const LINK_MESSAGE_BYTES: usize = 2000;
+
+/// What scrubbing did to one member.
+#[derive(Serialize)]
+pub struct Change {
+    pub file: String,
+    pub change: String,
+}
+
+pub struct Scrubbed {
+    pub files: ReportFiles,
+    pub changes: Vec<Change>,
+}
+
+/// Writes the members as a compressed bundle.
+pub fn write(files: &ReportFiles, output: impl Write) -> io::Result<()> {
+    let evidence = Evidence::new(files, Aids::default(), false);
+    let name = evidence.context().get("CrashGUID").unwrap_or("UECC".into());
+    bundle::write(&name, &files.members, output)
+}
+
+/// Replaces personal data in every text member. Binary members cannot be scrubbed, so they go unless asked for.
+pub fn scrub(files: &ReportFiles, keep_binary: bool) -> io::Result<Scrubbed> {
+    let evidence = Evidence::new(files, Aids::default(), false);
+    let carried = carried_over(&evidence);
+    let scrubber = scrubber(&evidence, &carried)?;
+    let (mut members, mut changes) = (Vec::new(), Vec::new());
+    for (index, member) in files.members.iter().chain(&carried).enumerate() {
+        let name = scrubber.scrub(&member.name).0;
+        let change = if member.content().is_text() {
+            let (text, counts) = scrubber.scrub(&plain_text(member)?);
+            members.push(Member::from_text(&name, text));
+            let counts: Vec<String> =
+                counts.iter().map(|(category, count)| format!("{} ({count})", category.label())).collect();
+            let replaced =
+                if counts.is_empty() { "nothing to replace".into() } else { format!("replaced {}", counts.join(", ")) };
+            if index < files.members.len() { replaced } else { format!("added, from the minidump; {replaced}") }
+        } else if keep_binary {
+            members.push(Member::new(&name, member.bytes.clone()));
+            "kept as it is: binary files are NOT scrubbed and may hold anything".into()
+        } else {
+            "left out, since binary files cannot be scrubbed".into()
+        };
+        changes.push(Change { file: name, change });
+    }
+    let mut scrubbed = ReportFiles { source: files.source.clone(), members, problems: Vec::new() };
+    let signature = |files| Summary::read(files, Aids::default()).ok().map(|(summary, _)| summary.signature);
+    if signature(files) != signature(&scrubbed) {
+        scrubbed
+            .problems
+            .push("the signature changed, since a replaced name is part of the message or the stack".into());
+    }
+    Ok(Scrubbed { files: scrubbed, changes })
+}
+
+/// NULs would hide a piece of UTF-16 from the patterns.
+fn plain_text(member: &Member) -> io::Result<String> {
+    Ok(member.text()?.replace('\0', ""))
+}
+
+/// What only the minidump holds, as text.
+fn carried_over(evidence: &Evidence) -> Vec<Member> {
+    let Some(minidump) = evidence.minidump() else { return Vec::new() };
+    let has_context = evidence.files.members.iter().any(|member| member.content() == Content::Context);
+    let context = minidump.context().filter(|_| !has_context).map(|text| Member::from_text(CONTEXT_NAME, text));
+    let summary = evidence.dump().cloned().map(|mut dump| {
+        let is_on_stack = |name: &str| {
+            dump.threads.iter().flat_map(|thread| &thread.frames).any(|frame| frame.module.as_deref() == Some(name))
+        };
+        let stacks =
+            ["PCallStack", "PCallStackFull"].map(|name| evidence.context().get(name).unwrap_or_default()).concat();
+        let program = dump.modules.first().map(|module| module.name.clone());
+        // The rest of the list would tell what else the user runs.
+        let is_needed = |name: &String| is_on_stack(name) || stacks.contains(name) || Some(name) == program.as_ref();
+        dump.modules = dump.modules.iter().filter(|module| is_needed(&module.name)).cloned().collect();
+        Member::from_text(dump::SUMMARY_NAME, dump.into_summary())
+    });
+    context.into_iter().chain(summary).collect()
+}
+
+/// A scrubber that knows the names in every member, also in those that will be left out.
+fn scrubber(evidence: &Evidence, carried: &[Member]) -> io::Result<Scrubber> {
+    let mut scrubber = Scrubber::default();
+    scrubber.learn(evidence.context().text());
+    scrubber.learn(&evidence.minidump().and_then(|minidump| minidump.context()).unwrap_or_default());
+    evidence.dump_modules().iter().for_each(|module| scrubber.learn(&module.path));
+    for member in evidence.files.members.iter().chain(carried).filter(|member| member.content().is_text()) {
+        scrubber.learn(&plain_text(member)?);
+    }
+    Ok(scrubber)
+}
+
+/// A scrubbed bundle of one small context that says what `report` says first.
+pub fn summary(files: &ReportFiles, report: &Report) -> io::Result<Vec<u8>> {
+    let evidence = Evidence::new(files, Aids::default(), false);
+    let text = scrubber(&evidence, &[])?.scrub(&summary_context(report)).0;
+    let mut bytes = Vec::new();
+    bundle::write("", &[Member::from_text(CONTEXT_NAME, text)], &mut bytes)?;
+    Ok(bytes)
+}
+
+fn summary_context(report: &Report) -> String {
+    let frames: Vec<&Frame> = report
+        .frames
+        .iter()
+        .filter(|frame| frame.origin != Origin::Reporting && !frame.scanned)
+        .take(LINK_FRAMES)
+        .collect();
+    let lines = |line: fn(&Frame) -> String| Some(frames.iter().map(|frame| line(frame) + "\n").collect::<String>());
+    let is_on_stack = |name: &String| frames.iter().any(|frame| frame.module.as_ref() == Some(name));
+    let modules = report.modules.iter().filter(|module| is_on_stack(&module.name));
+    let environment = report.environment.clone();
+    let number = |value: Option<u64>| value.map(|value| value.to_string());
+    let message = report
+        .error_message
+        .as_ref()
+        .filter(|_| report.exception.is_none())
+        .map(|text| prefix(text, LINK_MESSAGE_BYTES).to_owned());
+    let properties = [
+        ("CrashType", report.kind.crash_type().map(str::to_owned)),
+        ("ErrorMessage", message.or(report.exception.as_ref().map(|exception| exception.as_message()))),
+        ("EngineVersion", report.engine_version.clone()),
+        ("TimeOfCrash", number(report.time.map(|time| time.ticks()))),
+        ("CallStack", lines(|frame| Frame { offset: None, address: None, ..frame.clone() }.to_string())),
+        (
+            "PCallStack",
+            lines(|frame| {
+                format!("{} 0x0 + {:x}", frame.module.as_deref().unwrap_or_default(), frame.offset.unwrap_or(u32::MAX))
+            }),
+        ),
+        ("Modules", Some(modules.map(|module| module.path.clone() + "\n").collect())),
+        ("GameName", environment.game),
+        ("ExecutableName", environment.executable),
+        ("BuildConfiguration", environment.configuration),
+        ("BuildVersion", environment.build),
+        ("PlatformName", environment.platform),
+        ("Misc.OSVersionMajor", environment.os),
+        ("Misc.CPUBrand", environment.cpu),
+        ("RHI.AdapterName", environment.gpu),
+        ("RHI.UserDriverVersion", environment.gpu_driver),
+        ("RHI.RHIName", environment.graphics_api),
+        ("MemoryStats.TotalPhysical", number(environment.memory_total)),
+        ("MemoryStats.UsedPhysical", number(environment.memory_used)),
+        ("MemoryStats.AvailablePhysical", number(environment.memory_available)),
+        ("MemoryStats.OOMAllocationSize", number(environment.memory_requested)),
+        ("SecondsSinceStart", number(environment.uptime_seconds)),
+        (gpu::REASON_PROPERTY, report.gpu_crash.as_ref().and_then(|gpu| gpu.reason.clone())),
+    ];
+    let present = properties.iter().filter_map(|(name, value)| Some((*name, value.as_deref()?)));
+    let queues = report.gpu_crash.as_ref().map(|gpu| breadcrumbs::active_as_markup(&gpu.queues)).unwrap_or_default();
+    Context::from_properties(present).text().replace("</RuntimeProperties>", &(queues + "</RuntimeProperties>"))
+}

@@ -1,0 +1,84 @@
+//! What a log says about the run and about how it ended.
+
+use super::context::Context;
+use super::log::{Line, Log};
+use super::{between, frames, message};
+use crate::crash::Frame;
+use crate::crash::report::MAX_FRAMES;
+
+/// The engine describes itself and the machine within these first lines.
+const START_LINES: usize = 3000;
+/// What ended the run is told within these last lines.
+const END_LINES: usize = 5000;
+const MAX_MESSAGE_LINES: usize = 40;
+
+/// A context property, and the text around its value in a log line.
+const PROPERTIES: [(&str, &str, &str); 11] = [
+    ("GameName", "Running engine for game: ", "\n"),
+    ("ExecutableName", "ExecutableName: ", ".exe"),
+    ("EngineVersion", "Engine Version: ", "\n"),
+    ("BuildVersion", "Build: ", "\n"),
+    ("BuildConfiguration", "Build Configuration: ", "\n"),
+    ("PlatformName", "Metadata set : platform=\"", "\""),
+    ("Misc.OSVersionMajor", "OS: ", ", CPU:"),
+    ("Misc.CPUBrand", ", CPU: ", ", GPU:"),
+    ("Misc.PrimaryGPUBrand", ", GPU: ", "\n"),
+    ("RHI.UserDriverVersion", "Driver Version: ", " ("),
+    ("BaseDir", "Base Directory: ", "\n"),
+];
+
+/// The last failure that a log tells of.
+pub struct Failure {
+    pub message: String,
+    pub frames: Vec<Frame>,
+    pub is_ensure: bool,
+    pub time: Option<i64>,
+}
+
+impl Log {
+    /// The start-up lines as a context, for a report that lacks one.
+    pub(in crate::crash) fn as_context(&self) -> Context {
+        let start = || self.lines.iter().take(START_LINES).map(|line| self.text(line).trim_start());
+        Context::from_properties(PROPERTIES.iter().filter_map(|&(name, open, close)| {
+            let line =
+                start().find(|text| text.starts_with(open) || (open.starts_with(',') && text.starts_with("OS: ")))?;
+            Some((name, between(line, open, close)?))
+        }))
+    }
+
+    pub(in crate::crash) fn end(&self) -> &[Line] {
+        &self.lines[self.lines.len().saturating_sub(END_LINES)..]
+    }
+
+    pub(in crate::crash) fn last_time(&self) -> Option<i64> {
+        self.lines.iter().rev().find_map(|line| line.time)
+    }
+
+    pub(in crate::crash) fn failure(&self) -> Option<Failure> {
+        let last = |test: &dyn Fn(&str) -> bool| self.lines.iter().rposition(|line| test(self.text(line).trim()));
+        let banner = last(&|text| matches!(text, "=== Critical error: ===" | "=== Handled ensure: ==="));
+        let heading = last(&message::starts);
+        // A run that dies before its banner is written still has the heading, far from any earlier banner.
+        let start =
+            banner.filter(|banner| heading.is_none_or(|heading| heading <= banner + MAX_MESSAGE_LINES)).or(heading)?;
+        let first = self.lines[start];
+        let block = self.lines[start..]
+            .iter()
+            .take(MAX_MESSAGE_LINES + MAX_FRAMES)
+            .filter(|line| line.category == first.category);
+        let mut texts = block.map(|line| self.text(line).trim()).filter(|text| !text.is_empty()).peekable();
+        let mut words: Vec<&str> =
+            std::iter::from_fn(|| texts.next_if(|text| !frames::is_frame(text))).take(MAX_MESSAGE_LINES).collect();
+        // On Linux an assert is first logged as the fault that it raises on purpose.
+        let located = words.iter().position(|text| text.contains("[File:"));
+        words.drain(..located.unwrap_or(0));
+        words.retain(|text| !text.starts_with("===") && !matches!(*text, "Fatal error!" | "Stack:"));
+        let message = words.join("\n");
+        Some(Failure {
+            is_ensure: message.starts_with("Ensure condition failed"),
+            frames: texts.take_while(|text| frames::is_frame(text)).map(frames::named).collect(),
+            time: first.time,
+            message,
+        })
+    }
+}

@@ -1,0 +1,132 @@
+//! A report for people: the facts that the page and the terminal show, and Markdown for a ticket.
+
+use super::{Origin, Report};
+use crate::text::printable;
+use std::fmt::Write;
+
+const MARKDOWN_FRAMES: usize = 30;
+
+/// A size with the unit that suits it.
+pub fn size(bytes: u64) -> String {
+    let units = [("GiB", 30), ("MiB", 20), ("KiB", 10)];
+    let unit = units.into_iter().find(|(_, shift)| bytes >> shift > 0);
+    unit.map_or(format!("{bytes} B"), |(name, shift)| format!("{:.1} {name}", bytes as f64 / (1u64 << shift) as f64))
+}
+
+fn duration(seconds: u64) -> String {
+    match (seconds / 3600, seconds / 60 % 60) {
+        (0, 0) => format!("{seconds} s"),
+        (0, minutes) => format!("{minutes} min {} s", seconds % 60),
+        (hours, minutes) => format!("{hours} h {minutes} min"),
+    }
+}
+
+fn joined<const N: usize>(parts: [Option<String>; N]) -> Option<String> {
+    parts.into_iter().flatten().reduce(|all, part| format!("{all}, {part}"))
+}
+
+/// The build and the machine, as labelled lines.
+pub fn facts(report: &Report) -> Vec<(&'static str, String)> {
+    let environment = report.environment.clone();
+    let memory = |bytes: Option<u64>, role: &str| bytes.map(|bytes| format!("{} {role}", size(bytes)));
+    let program = environment.executable.filter(|name| Some(name) != environment.game.as_ref());
+    let facts = [
+        ("Time", report.time.map(|time| time.to_string().replace('T', " ").replace('Z', " UTC"))),
+        ("Uptime", environment.uptime_seconds.map(duration)),
+        ("Program", joined([environment.game, program, environment.configuration])),
+        ("Build", environment.build),
+        ("Engine", report.engine_version.clone()),
+        ("System", environment.os.or(environment.platform)),
+        ("CPU", environment.cpu),
+        (
+            "GPU",
+            joined([
+                environment.gpu,
+                environment.gpu_driver.map(|driver| format!("driver {driver}")),
+                environment.graphics_api,
+            ]),
+        ),
+        (
+            "Memory",
+            joined([
+                memory(environment.memory_requested, "requested"),
+                memory(environment.memory_used, "used"),
+                memory(environment.memory_available, "free"),
+                memory(environment.memory_total, "installed"),
+            ]),
+        ),
+    ];
+    facts.into_iter().filter_map(|(label, value)| Some((label, value?))).collect()
+}
+
+/// What happened and where, as labelled lines.
+pub fn findings(report: &Report) -> Vec<(&'static str, String)> {
+    let gpu = report.gpu_crash.as_ref();
+    let findings = [
+        ("Kind", Some(format!("{}{}", report.kind.label(), if report.fatal { "" } else { " (not fatal)" }))),
+        ("Exception", report.exception.as_ref().map(|exception| exception.description.clone())),
+        ("Location", report.file.as_ref().map(|file| format!("{file}:{}", report.line.unwrap_or(0)))),
+        ("GPU lost", gpu.and_then(|gpu| Some(format!("{}: {}", gpu.reason.as_ref()?, gpu.explanation.as_ref()?)))),
+        ("GPU pass", gpu.and_then(|gpu| gpu.active_pass()).map(str::to_owned)),
+        ("Game frame", report.game_frame.map(|index| report.frames[index].to_string())),
+        ("Signature", Some(report.signature.clone())),
+    ];
+    findings.into_iter().filter_map(|(label, value)| Some((label, value?))).collect()
+}
+
+/// The stack, a line for each frame, with the reporting frames folded and the game's first frame marked.
+pub fn stack(report: &Report) -> Vec<String> {
+    let folded = report.frames.iter().take_while(|frame| frame.origin == Origin::Reporting).count();
+    let fold = (folded > 0).then(|| format!("      ({folded} reporting frame{})", if folded == 1 { "" } else { "s" }));
+    let lines = report.frames.iter().enumerate().skip(folded).map(|(index, frame)| {
+        let mark = if Some(index) == report.game_frame { '>' } else { ' ' };
+        let note = [(frame.inlined, " (inlined)"), (frame.scanned, " (scanned)")]
+            .iter()
+            .find(|note| note.0)
+            .map_or("", |note| note.1);
+        format!("{mark} {index:>3} {frame}{note}")
+    });
+    fold.into_iter().chain(lines).collect()
+}
+
+/// The answer and the top of the stack. Whatever came from the report is code, so it cannot become markup.
+pub fn markdown(report: &Report) -> String {
+    let mut out = format!("### {}\n\n", code_span(&report.title));
+    if let Some(message) = &report.message {
+        out += &code_block(message.lines());
+    }
+    out += "| | |\n|---|---|\n";
+    for (label, value) in findings(report).into_iter().chain(facts(report)) {
+        let _ = writeln!(out, "| {label} | {} |", code_span(&value).replace('|', "\\|"));
+    }
+    if let Some(source) = &report.stack_source {
+        let lines = stack(report);
+        let more = lines
+            .len()
+            .checked_sub(MARKDOWN_FRAMES)
+            .filter(|&more| more > 0)
+            .map(|more| format!("      ({more} more)"));
+        let _ = write!(
+            out,
+            "\nStack, from {source}:\n\n{}",
+            code_block(lines.iter().take(MARKDOWN_FRAMES).chain(&more).map(String::as_str))
+        );
+    }
+    out.trim_end().to_owned() + "\n"
+}
+
+/// Backticks that outnumber any run of them in `text`.
+fn fence(text: &str, at_least: usize) -> String {
+    "`".repeat(text.split(|c| c != '`').map(|run| run.len() + 1).max().unwrap_or(0).max(at_least))
+}
+
+fn code_span(text: &str) -> String {
+    let (fence, pad) = (fence(text, 1), if text.contains('`') { " " } else { "" });
+    format!("{fence}{pad}{}{pad}{fence}", printable(text))
+}
+
+fn code_block<'a>(lines: impl Iterator<Item = &'a str>) -> String {
+    let text: String = lines.map(|line| format!("{}\n", printable(line))).collect();
+    let fence = fence(&text, 3);
+    format!("{fence}\n{text}{fence}\n\n")
+}
