@@ -1,29 +1,43 @@
 //! The list of export formats, and the entry point to all of them.
 
-use super::{jmap, lists, usmap};
+use super::{c_header, cpp, dumpspace, jmap, lists, symbols, usmap};
 use crate::model::{Model, Origin};
 use std::io::{self, Write};
 use zip::write::{SimpleFileOptions, StreamWriter, ZipWriter};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
+    Cpp,
     Usmap,
     Jmap,
+    Dumpspace,
     Objects,
     Names,
+    CHeader,
+    Symbols,
 }
 
 impl Format {
-    pub const ALL: [Self; 4] = [Self::Usmap, Self::Jmap, Self::Objects, Self::Names];
+    pub const ALL: [Self; 8] =
+        [Self::Cpp, Self::Usmap, Self::Jmap, Self::Dumpspace, Self::Objects, Self::Names, Self::CHeader, Self::Symbols];
+
+    /// Its name, the ending of its file's name, and its description.
+    fn facts(self) -> (&'static str, &'static str, &'static str) {
+        match self {
+            Self::Cpp => ("cpp", "-sdk.zip", "A C++ SDK, with headers for each package"),
+            Self::Usmap => ("usmap", ".usmap", "Mappings for FModel, UAssetGUI and other asset readers"),
+            Self::Jmap => ("jmap", ".jmap", "Types, objects and values as JSON"),
+            Self::Dumpspace => ("dumpspace", "-dumpspace.zip", "The five JSON files of Dumpspace"),
+            Self::Objects => ("objects", "-objects.txt", "One line for each object"),
+            Self::Names => ("names", "-names.txt", "One line for each name"),
+            Self::CHeader => ("c-header", ".h", "Plain C types for IDA, Ghidra and Binary Ninja"),
+            Self::Symbols => ("symbols", "-symbols.zip", "Functions, vtables and globals as CSV, for IDA and Ghidra"),
+        }
+    }
 
     /// As `--format` spells it.
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Usmap => "usmap",
-            Self::Jmap => "jmap",
-            Self::Objects => "objects",
-            Self::Names => "names",
-        }
+        self.facts().0
     }
 
     pub fn from_name(name: &str) -> Option<Self> {
@@ -32,40 +46,30 @@ impl Format {
 
     /// One line for a menu.
     pub fn description(self) -> &'static str {
-        match self {
-            Self::Usmap => "Mappings for FModel, UAssetGUI and other asset readers",
-            Self::Jmap => "Types, objects and values as JSON",
-            Self::Objects => "One line for each object",
-            Self::Names => "One line for each name",
-        }
+        self.facts().2
     }
 
     /// Whether it has several files.
     pub fn is_folder(self) -> bool {
-        false
+        self.facts().1.ends_with(".zip")
     }
 
     /// A name for what `export_to_stream` writes.
     pub fn file_name(self, model: &Model) -> String {
-        let ending = match self {
-            Self::Usmap => ".usmap",
-            Self::Jmap => ".jmap",
-            Self::Objects => "-objects.txt",
-            Self::Names => "-names.txt",
-        };
         let stem = crate::text::file_name(&model.program.name).split('.').next().filter(|stem| !stem.is_empty());
-        crate::file_names::FileNames::default().claim(&[stem.unwrap_or("export"), ending].concat())
+        crate::file_names::FileNames::default().claim(&[stem.unwrap_or("export"), self.facts().1].concat())
     }
 
     /// Why this model cannot be written in this format, if it cannot.
     pub fn unavailable(self, model: &Model) -> Option<String> {
-        let origin = model.program.origin;
+        let (name, origin) = (self.name(), model.program.origin);
         let lacking = match (self, origin) {
             (Self::Jmap, Origin::Usmap | Origin::Dumpspace) => "addresses, flags and alignments",
             (Self::Usmap, Origin::Dumpspace) => "the engine's order of members and their exact names",
+            (Self::Cpp | Self::CHeader | Self::Dumpspace, Origin::Usmap) => "offsets and sizes",
+            (Self::Symbols, Origin::Usmap) => "addresses",
             _ => return None,
         };
-        let name = self.name();
         Some(format!("the {name} format needs {lacking}, which a {origin} lacks; export from a snapshot instead"))
     }
 }
@@ -109,8 +113,15 @@ pub fn export(model: &Model, options: &ExportOptions, sink: &mut dyn Sink) -> Re
     if let Some(reason) = options.format.unavailable(model) {
         return Err(ExportError::Refused(reason));
     }
+    if !options.packages.is_empty() && model.program.origin == Origin::Dumpspace {
+        return Err(ExportError::Refused("a Dumpspace set has no packages to choose from; export all of it".into()));
+    }
     let name = options.format.file_name(model);
     Ok(match options.format {
+        Format::Cpp => cpp::write(model, options, sink)?,
+        Format::Dumpspace => dumpspace::write(model, sink)?,
+        Format::CHeader => c_header::write(model, options, sink.start_file(&name)?)?,
+        Format::Symbols => symbols::write(model, sink)?,
         Format::Usmap => usmap::write(model, options.usmap_version, sink.start_file(&name)?)?,
         Format::Jmap => jmap::write(model, options.all, sink.start_file(&name)?)?,
         Format::Objects => lists::write_objects(model, options.all, sink.start_file(&name)?)?,

@@ -1,6 +1,8 @@
 //! Imports and exports, one module per format. They see only the model, never an engine version.
 
 mod builder;
+mod c_header;
+mod cpp;
 mod dumpspace;
 mod export;
 mod import;
@@ -9,8 +11,11 @@ mod json;
 mod kinds;
 mod lists;
 mod parallel;
+mod plan;
+mod symbols;
 mod usmap;
 
+pub use cpp::{Declarations, SDK_BANNER};
 pub use export::{ExportError, ExportOptions, Format, Sink, export, export_to_stream};
 pub use import::{import, is_part_of_set, recognises};
 pub use jmap::object_json;

@@ -205,8 +205,8 @@ impl<'a> Scanner<'a> {
             return self.position + next_tag;
         }
         // A closing tag after the next opening of the same name belongs to that one.
-        let length =
-            memmem::find(rest, closing.as_bytes()).filter(|&end| memmem::find(&rest[..end], format!("<{name}>").as_bytes()).is_none());
+        let length = memmem::find(rest, closing.as_bytes())
+            .filter(|&end| memmem::find(&rest[..end], format!("<{name}>").as_bytes()).is_none());
         self.unclosed += usize::from(length.is_none());
         self.position + length.unwrap_or(next_tag)
     }

@@ -61,7 +61,7 @@ struct File<'a> {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Part {
+pub(super) enum Part {
     Classes,
     Structs,
     Enums,
@@ -69,8 +69,15 @@ enum Part {
     Offsets,
 }
 
+impl Part {
+    pub fn file_name(self) -> String {
+        format!("{self:?}Info.json")
+    }
+}
+
 const PARTS: [Part; 5] = [Part::Classes, Part::Structs, Part::Enums, Part::Functions, Part::Offsets];
-const FIRST_WITH_ARRAY_LENGTHS: u32 = 10202;
+/// The first with array lengths.
+pub(super) const NEWEST_VERSION: u32 = 10202;
 
 impl Set {
     pub fn parse(files: &[&NamedSource]) -> Result<Self> {
@@ -90,7 +97,7 @@ impl Set {
         // The result must not depend on the order in which the files were given.
         set.records.sort_by_key(|record| !record.is_class);
         let missing = PARTS.into_iter().filter(|part| !seen.contains_key(part));
-        set.missing_files = missing.map(|part| format!("{part:?}Info.json")).collect();
+        set.missing_files = missing.map(Part::file_name).collect();
         Ok(set)
     }
 
@@ -101,7 +108,7 @@ impl Set {
             Part::Offsets => self.offsets.extend(serde_json::from_str::<(String, u64)>(entry).ok()),
             Part::Classes | Part::Structs => {
                 for (name, rows) in serde_json::from_str::<Named<Vec<Named<&RawValue>>>>(entry)? {
-                    let has_array_lengths = version.is_none_or(|version| version >= FIRST_WITH_ARRAY_LENGTHS);
+                    let has_array_lengths = version.is_none_or(|version| version >= NEWEST_VERSION);
                     let is_class = part == Part::Classes;
                     let mut record =
                         Record { name, is_class, parent: None, size: None, has_array_lengths, members: Vec::new() };

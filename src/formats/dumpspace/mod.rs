@@ -3,8 +3,10 @@
 mod files;
 mod read;
 mod types;
+mod write;
 
 pub(super) use read::read;
+pub(super) use write::write;
 
 const ANCESTORS: &str = "__InheritInfo";
 const SIZE: &str = "__MDKClassSize";
