@@ -135,9 +135,14 @@ pub fn export_to_stream(
     options: &ExportOptions,
     out: &mut dyn Write,
 ) -> Result<Vec<String>, ExportError> {
-    if !options.format.is_folder() {
-        return export(model, options, &mut OneFile(out));
+    if options.format.is_folder() {
+        export_to_zip(model, options, out)
+    } else {
+        export(model, options, &mut OneFile(out))
     }
+}
+
+pub fn export_to_zip(model: &Model, options: &ExportOptions, out: &mut dyn Write) -> Result<Vec<String>, ExportError> {
     let mut zip = ZipWriter::new_stream(out);
     let warnings = export(model, options, &mut zip)?;
     zip.finish().map_err(io::Error::from)?;

@@ -1,6 +1,7 @@
-//! Property kinds as several formats need them.
+//! Kinds of properties and types, as several formats need them.
 
-use crate::model::{EnumId, PropertyKind, StructId};
+use crate::model::flags::{self, FlagNames};
+use crate::model::{EnumId, PropertyKind, StructId, StructKind};
 
 /// The kinds that have nothing nested in them, and at most one class, struct or signature.
 pub(super) fn flat(target: Option<StructId>) -> impl Iterator<Item = PropertyKind> {
@@ -22,4 +23,13 @@ pub(super) fn enumeration(kind: PropertyKind) -> Option<EnumId> {
 /// An enumerator's name without its `Enum::`.
 pub(super) fn bare_enumerator(name: &str) -> &str {
     name.rsplit("::").next().unwrap_or(name)
+}
+
+/// The family of `Struct::flags`.
+pub(super) fn flag_names(kind: StructKind) -> FlagNames {
+    match kind {
+        StructKind::Class => flags::CLASS,
+        StructKind::ScriptStruct => flags::STRUCT,
+        StructKind::Function => flags::FUNCTION,
+    }
 }

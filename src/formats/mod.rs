@@ -3,6 +3,7 @@
 mod builder;
 mod c_header;
 mod cpp;
+mod describe;
 mod dumpspace;
 mod export;
 mod import;
@@ -16,7 +17,8 @@ mod symbols;
 mod usmap;
 
 pub use cpp::{Declarations, SDK_BANNER};
-pub use export::{ExportError, ExportOptions, Format, Sink, export, export_to_stream};
+pub use describe::describe;
+pub use export::{ExportError, ExportOptions, Format, Sink, export, export_to_stream, export_to_zip};
 pub use import::{import, is_part_of_set, recognises};
 pub use jmap::object_json;
 pub use usmap::NEWEST_USMAP_VERSION;

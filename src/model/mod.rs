@@ -3,6 +3,7 @@
 pub mod flags;
 mod ids;
 mod imported;
+mod merge;
 mod names;
 mod paths;
 mod program;
@@ -13,6 +14,7 @@ mod value;
 pub use crate::module::{Module, PdbId};
 pub use ids::*;
 pub use imported::Imported;
+pub use merge::merge;
 pub use names::*;
 pub(crate) use paths::AddressIndex;
 pub use program::*;

@@ -107,11 +107,6 @@ impl Reader {
 
     fn define_structure(&mut self, id: StructId, outer: Option<ObjectId>, record: &Record) {
         let Struct { object, kind, .. } = self.builder.model.structs[id];
-        let family = match kind {
-            StructKind::Class => flags::CLASS,
-            StructKind::ScriptStruct => flags::STRUCT,
-            StructKind::Function => flags::FUNCTION,
-        };
         let interfaces = record.interfaces.iter().filter_map(|path| self.structure(Some(path)));
         let interfaces = interfaces.map(|class| Interface { class, offset: 0, in_blueprint: false }).collect();
         self.builder.model.structs[id] = Struct {
@@ -122,7 +117,7 @@ impl Reader {
             functions: std::mem::take(&mut self.builder.model.structs[id].functions),
             size: record.properties_size,
             alignment: record.min_alignment,
-            flags: self.flags(family, &record.struct_flags).map(|bits| bits as u32),
+            flags: self.flags(kinds::flag_names(kind), &record.struct_flags).map(|bits| bits as u32),
             cast_flags: self.flags(flags::CAST, &record.class_cast_flags),
             default_object: self.object(&record.class_default_object),
             interfaces,

@@ -1,0 +1,85 @@
+//! An export of several files, which stay hidden until all of them are written.
+
+use anyhow::{Context, Result, bail};
+use std::collections::BTreeSet;
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Read, Write};
+use std::path::{Path, PathBuf};
+use tempfile::TempDir;
+use uescope::formats::{SDK_BANNER, Sink};
+
+pub struct FolderOutput {
+    destination: PathBuf,
+    staging: TempDir,
+    /// Relative to either folder.
+    written: Vec<PathBuf>,
+    current: Option<BufWriter<File>>,
+}
+
+impl FolderOutput {
+    pub fn new(destination: &Path) -> Result<Self> {
+        if destination.is_file() {
+            bail!(
+                "{} is a file, and this format is a folder; choose another name, or one ending in .zip",
+                destination.display()
+            );
+        }
+        let beside = destination.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        let staging = tempfile::Builder::new().prefix(".partial-").tempdir_in(if destination.is_dir() {
+            destination
+        } else {
+            beside
+        });
+        let staging = staging.with_context(|| format!("cannot write {}", destination.display()))?;
+        Ok(Self { destination: destination.to_owned(), staging, written: Vec::new(), current: None })
+    }
+
+    /// A new folder appears at once. In one that exists, files of other origin are left alone.
+    pub fn finish(mut self) -> Result<()> {
+        let result = self.close_file().and_then(|()| {
+            if self.destination.is_dir() {
+                self.move_files()
+            } else {
+                fs::rename(self.staging.path(), &self.destination)
+            }
+        });
+        result.with_context(|| format!("cannot write {}", self.destination.display()))
+    }
+
+    fn close_file(&mut self) -> io::Result<()> {
+        self.current.take().map_or(Ok(()), |mut file| file.flush())
+    }
+
+    fn move_files(&self) -> io::Result<()> {
+        let folders: BTreeSet<_> = self.written.iter().filter_map(|name| name.parent()).collect();
+        // Headers left from an earlier SDK would not compile with this one.
+        for folder in folders.into_iter().filter(|folder| !folder.as_os_str().is_empty()) {
+            fs::create_dir_all(self.destination.join(folder))?;
+            for entry in fs::read_dir(self.destination.join(folder))? {
+                let entry = entry?;
+                if !self.staging.path().join(folder).join(entry.file_name()).exists() && is_generated(&entry.path()) {
+                    fs::remove_file(entry.path())?;
+                }
+            }
+        }
+        self.written.iter().try_for_each(|name| fs::rename(self.staging.path().join(name), self.destination.join(name)))
+    }
+}
+
+fn is_generated(path: &Path) -> bool {
+    let mut start = [0; SDK_BANNER.len()];
+    let is_header = path.is_file() && path.extension().is_some_and(|extension| extension == "hpp");
+    is_header
+        && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
+        && start == SDK_BANNER.as_bytes()
+}
+
+impl Sink for FolderOutput {
+    fn start_file(&mut self, name: &str) -> io::Result<&mut dyn Write> {
+        self.close_file()?;
+        let path = self.staging.path().join(name);
+        path.parent().map_or(Ok(()), fs::create_dir_all)?;
+        self.written.push(name.into());
+        Ok(self.current.insert(BufWriter::new(File::create_new(path)?)))
+    }
+}
