@@ -15,6 +15,11 @@ pub trait ByteSource: Send + Sync {
     fn cheap_gap(&self) -> usize {
         8 << 10
     }
+
+    /// Whether reading means downloading, so that nothing should be read only to check it.
+    fn is_remote(&self) -> bool {
+        false
+    }
 }
 
 impl dyn ByteSource + '_ {

@@ -2,6 +2,8 @@
 
 mod crash;
 mod files;
+mod info;
+mod reflection;
 
 use clap::{Parser, Subcommand};
 use std::io;
@@ -17,6 +19,8 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Count what an input holds, and show the inferred layout with its evidence
+    Info(info::Arguments),
     /// Read, group, pack and receive crash reports
     #[command(subcommand)]
     Crash(crash::Command),
@@ -24,6 +28,7 @@ enum Command {
 
 fn run(command: Option<Command>) -> anyhow::Result<()> {
     match command {
+        Some(Command::Info(arguments)) => info::run(&arguments),
         Some(Command::Crash(command)) => crash::run(command),
         None => Ok(()),
     }

@@ -1,1 +1,3 @@
 //! A stand-in for an Unreal Engine program.
+
+pub mod corpus;

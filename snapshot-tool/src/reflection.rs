@@ -1,0 +1,57 @@
+//! Opens an input that holds reflection data, for the commands that read one.
+
+use crate::files;
+use anyhow::{Context, Result, ensure};
+use std::path::{Path, PathBuf};
+use uescope::model::Model;
+use uescope::text::printable;
+use uescope::{NamedSource, Options, Profile};
+
+/// A folder that is one input has a handful of files.
+const MOST_FILES_IN_FOLDER: usize = 256;
+
+#[derive(clap::Args, Default)]
+pub struct ProfileArgument {
+    /// A TOML file of offsets and addresses that override the inferred ones
+    #[arg(long, value_name = "FILE")]
+    profile: Option<PathBuf>,
+}
+
+impl ProfileArgument {
+    pub fn load(&self) -> Result<Option<Profile>> {
+        let load = |path: &PathBuf| {
+            let bytes = files::open(path)?.bytes.head(1 << 20)?;
+            Profile::parse(&bytes).with_context(|| path.display().to_string())
+        };
+        self.profile.as_ref().map(load).transpose()
+    }
+}
+
+/// A file, or those of a folder that hold reflection data.
+pub fn sources(path: &Path) -> Result<Vec<NamedSource>> {
+    if !path.is_dir() {
+        return Ok(vec![files::open(path)?]);
+    }
+    let entries = path.read_dir().with_context(|| format!("cannot list {}", path.display()))?;
+    let mut paths: Vec<_> = entries.flatten().map(|entry| entry.path()).filter(|path| path.is_file()).collect();
+    ensure!(paths.len() <= MOST_FILES_IN_FOLDER, "{} has too many files to be one input; name one", path.display());
+    paths.sort();
+    let mut sources = paths.iter().map(|path| files::open(path)).collect::<Result<Vec<_>>>()?;
+    sources.retain(uescope::input::recognises);
+    Ok(sources)
+}
+
+/// Opens files that make one input, without printing anything.
+pub fn read(sources: &[NamedSource], profile: &ProfileArgument) -> Result<Model> {
+    let profile = profile.load()?;
+    Ok(uescope::open(sources, &Options { profile: profile.as_ref(), ..Options::default() })?)
+}
+
+pub fn print_problems(problems: &[String]) {
+    problems.iter().for_each(|problem| eprintln!("problem: {}", printable(problem)));
+}
+
+/// Opens a file or a folder, and prints its problems.
+pub fn open(path: &Path, profile: &ProfileArgument) -> Result<Model> {
+    read(&sources(path)?, profile).inspect(|model| print_problems(&model.problems))
+}

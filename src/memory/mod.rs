@@ -1,0 +1,69 @@
+//! A program's address space, wherever it is kept.
+
+mod image;
+pub(crate) mod minidump;
+mod ranges;
+mod reader;
+
+pub use crate::module::{Module, PdbId};
+pub(crate) use image::Image;
+pub(crate) use ranges::RangeSet;
+pub(crate) use reader::{Reader, Retention};
+
+use serde::{Deserialize, Serialize};
+
+/// The unit in which memory is present or absent.
+pub const PAGE: usize = 4096;
+/// No user-mode address is this high. Adding an offset to one below it cannot overflow.
+pub(crate) const ADDRESS_LIMIT: u64 = 1 << 48;
+
+/// Readable memory. Both flags are false where the protection is unknown.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Region {
+    pub start: u64,
+    pub end: u64,
+    pub writable: bool,
+    pub executable: bool,
+}
+
+/// A live process, a dump or a snapshot.
+pub trait Memory: Send + Sync {
+    /// The executable comes first. Version and PDB id may be left out: they are then read from memory.
+    fn modules(&self) -> &[Module];
+
+    /// Sorted and not overlapping. For a live process, as they were when it was opened.
+    fn regions(&self) -> &[Region];
+
+    /// Reads whole pages up to the first that cannot be read, and returns the number of bytes.
+    ///
+    /// `address` and the buffer's length are multiples of [`PAGE`]. A request may run across holes
+    /// and guard pages, and a live process may have readable pages outside `regions`.
+    fn read(&self, address: u64, buffer: &mut [u8]) -> usize;
+
+    /// How many unwanted bytes are cheaper to read than to make a second call.
+    fn cheap_gap(&self) -> usize {
+        2 * PAGE
+    }
+
+    /// What is known to be lost.
+    fn problems(&self) -> Vec<String> {
+        Vec::new()
+    }
+}
+
+/// Whether a word could be a non-null pointer.
+pub(crate) fn is_pointer(word: u64) -> bool {
+    (0x10000..ADDRESS_LIMIT).contains(&word)
+}
+
+pub(crate) fn page_start(address: u64) -> u64 {
+    address & !(PAGE as u64 - 1)
+}
+
+pub(crate) fn u32_at(bytes: &[u8], offset: usize) -> Option<u32> {
+    bytes.get(offset..)?.first_chunk().copied().map(u32::from_le_bytes)
+}
+
+pub(crate) fn u64_at(bytes: &[u8], offset: usize) -> Option<u64> {
+    bytes.get(offset..)?.first_chunk().copied().map(u64::from_le_bytes)
+}

@@ -1,0 +1,68 @@
+//! Finds the corpus of other people's dumps and crashes, which lies outside the project.
+
+use std::fs::{self, File};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::Mutex;
+
+fn checkout() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).expect("the crate lies in tests/").to_owned()
+}
+
+/// The corpus, or `None` after saying that the calling test is skipped. CI must have it.
+pub fn folder() -> Option<PathBuf> {
+    let folder = checkout().join(std::env::var_os("UESCOPE_CORPUS").unwrap_or("../shared/corpus".into()));
+    if folder.is_dir() {
+        return Some(folder);
+    }
+    assert!(std::env::var_os("CI").is_none(), "CI needs the corpus at {}; set UESCOPE_CORPUS", folder.display());
+    // Written directly, since the test harness hides what `eprintln!` prints in a passing test.
+    let test = std::thread::current().name().unwrap_or("a test").to_owned();
+    let _ = writeln!(std::io::stderr(), "skipped {test}: no corpus at {}; set UESCOPE_CORPUS", folder.display());
+    None
+}
+
+/// A file that lies beside the corpus, such as `compare-jmap`.
+pub fn beside(name: &str) -> Option<PathBuf> {
+    Some(folder()?.join("..").join(name))
+}
+
+/// A memory image such as `ue5.1`, unpacked under `target/` on first use.
+pub fn image(name: &str) -> Option<PathBuf> {
+    static UNPACKING: Mutex<()> = Mutex::new(());
+    let packed = folder()?.join(format!("images/{name}.dmp.xz"));
+    let unpacked = checkout().join(format!("target/tmp/images/{name}.dmp"));
+    let _one_at_a_time = UNPACKING.lock();
+    if !unpacked.exists() {
+        fs::create_dir_all(unpacked.parent()?).expect("target/ is writable");
+        let partial = unpacked.with_extension(format!("{}.partial", std::process::id()));
+        let output = File::create(&partial).expect("target/ is writable");
+        let status = Command::new("xz").arg("-dc").arg(&packed).stdout(output).status().expect("xz is installed");
+        assert!(status.success(), "cannot unpack {}", packed.display());
+        fs::rename(partial, &unpacked).expect("target/ is writable");
+    }
+    Some(unpacked)
+}
+
+/// The right .jmap for an image.
+pub fn answer(name: &str) -> Option<PathBuf> {
+    let is_the_game = name == "ue5.1" || name == "ue5.1-large";
+    let file = if is_the_game {
+        "reflection/clay-ue5.1/Clay.jmap.gz".into()
+    } else {
+        format!("images/{name}.expected.jmap.gz")
+    };
+    Some(folder()?.join(file))
+}
+
+/// Runs the corpus's own `compare-jmap`, panics with the differences, and returns its last line.
+pub fn compare_jmap(expected: &Path, actual: &Path, with_values: bool) -> String {
+    let script = beside("compare-jmap").expect("the caller has the corpus");
+    let mut command = Command::new("python3");
+    command.arg(script).args([expected, actual]).args((!with_values).then_some("--no-values"));
+    let output = command.output().expect("python3 is installed");
+    let report = String::from_utf8_lossy(&output.stdout);
+    assert!(output.status.success(), "{}: {report}{}", actual.display(), String::from_utf8_lossy(&output.stderr));
+    report.lines().last().unwrap_or_default().to_owned()
+}
