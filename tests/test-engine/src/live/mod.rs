@@ -1,0 +1,106 @@
+//! The engine as a running process: globals in this program's data, structures on its heap.
+
+mod code;
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use memmap2::MmapMut;
+use test_engine::{Churn, DATA_SIZE, Graph, Host, Image, Layout, Region};
+
+const CHURN_PAUSE: Duration = Duration::from_micros(500);
+
+#[repr(align(16))]
+struct Data([u8; DATA_SIZE]);
+
+static DATA: Mutex<Data> = Mutex::new(Data([0; DATA_SIZE]));
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// What the live engine does
+    #[arg(long, value_enum, default_value_t = Mode::Idle, requires = "live")]
+    mode: Mode,
+    /// Exit after this long at the latest
+    #[arg(long, default_value_t = 300, requires = "live")]
+    seconds: u64,
+    /// Load this library, call `int run(void *object_array, void *names)` in it, and exit with what that returns
+    #[arg(long, value_name = "FILE", requires = "live")]
+    load: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Mode {
+    /// Nothing changes
+    Idle,
+    /// Objects come and go all the time
+    Churn,
+    /// The globals are still empty
+    Starting,
+}
+
+pub fn run(
+    layout: &Layout,
+    graph: &Graph,
+    options: &Options,
+    write_answer: impl Fn(&Image) -> Result<()>,
+) -> Result<()> {
+    let image = (options.mode != Mode::Starting).then(|| build(layout, graph));
+    if let Some(image) = &image {
+        write_answer(image)?;
+        if let Some(library) = &options.load {
+            std::process::exit(call_library(library, image)?);
+        }
+    }
+    exit_later(Duration::from_secs(options.seconds));
+    writeln!(std::io::stdout(), "ready {}", std::process::id())?;
+    match image {
+        Some(image) if options.mode == Mode::Churn => {
+            let mut churn = Churn::new(image);
+            loop {
+                churn.step();
+                std::thread::sleep(CHURN_PAUSE);
+            }
+        }
+        _ => loop {
+            std::thread::park();
+        },
+    }
+}
+
+fn build(layout: &Layout, graph: &Graph) -> Image {
+    let data = &mut Box::leak(Box::new(DATA.lock().expect("the only user"))).0[..];
+    let map = |size| {
+        let pages = MmapMut::map_anon(size).expect("enough memory");
+        Region { base: pages.as_ptr() as u64, bytes: Box::new(pages) }
+    };
+    let data = Region { base: data.as_ptr() as u64, bytes: Box::new(data) };
+    let host = Host { map: Box::new(map), data, vtables: code::vtables(), functions: code::functions() };
+    let mut image = test_engine::build_in(host, layout, graph);
+    code::bind(&mut image);
+    image
+}
+
+/// Exits when stdin closes or the time is up, so that no test can leave this process behind.
+fn exit_later(limit: Duration) {
+    std::thread::spawn(|| {
+        _ = std::io::copy(&mut std::io::stdin(), &mut std::io::sink());
+        std::process::exit(0);
+    });
+    std::thread::spawn(move || {
+        std::thread::sleep(limit);
+        std::process::exit(0);
+    });
+}
+
+fn call_library(path: &Path, image: &Image) -> Result<i32> {
+    let globals = image.globals();
+    // SAFETY: the caller vouches for the library and for the signature of its export.
+    unsafe {
+        let library = libloading::Library::new(path).with_context(|| format!("cannot load {}", path.display()))?;
+        let run = library.get::<unsafe extern "C" fn(u64, u64) -> i32>(b"run")?;
+        Ok(run(globals.object_array, globals.names))
+    }
+}

@@ -1,0 +1,62 @@
+//! Writes the test engine's dumps and answers, or runs it as a live process.
+
+mod live;
+
+use std::io::{BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use clap::Parser;
+use test_engine::{Graph, Image, Layout};
+
+/// A stand-in for an Unreal Engine program. With neither --dump nor --live, lists the layouts.
+#[derive(Parser)]
+struct Arguments {
+    /// A version such as 4.27, another listed name, or fork-SEED
+    #[arg(long, default_value = "5.5-versioned")]
+    layout: String,
+    /// The release of the built-in game
+    #[arg(long, default_value_t = 1, value_parser = clap::value_parser!(u8).range(1..=2))]
+    edition: u8,
+    /// Live objects to add
+    #[arg(long, default_value_t = 0)]
+    instances: usize,
+    /// Classes to add
+    #[arg(long, default_value_t = 0)]
+    classes: usize,
+    /// Write a full-memory minidump
+    #[arg(long, value_name = "FILE", group = "memory")]
+    dump: Option<PathBuf>,
+    /// Write the right answer as a .jmap
+    #[arg(long, value_name = "FILE", requires = "memory")]
+    answer: Option<PathBuf>,
+    /// Build the engine in this process, print "ready PID", and wait until stdin closes
+    #[arg(long, group = "memory")]
+    live: bool,
+    #[command(flatten)]
+    options: live::Options,
+}
+
+fn main() -> Result<()> {
+    let arguments = Arguments::parse();
+    let layout = Layout::named(&arguments.layout).context("no such layout; run with no arguments for a list")?;
+    let graph = if arguments.edition == 1 { Graph::game() } else { Graph::patched_game() };
+    let graph = graph.with_instances(arguments.instances).with_classes(arguments.classes);
+    let write_answer = |image: &Image| arguments.answer.as_deref().map_or(Ok(()), |path| write_answer(path, image));
+    if arguments.live {
+        live::run(&layout, &graph, &arguments.options, write_answer)
+    } else if let Some(path) = &arguments.dump {
+        let image = test_engine::build(&layout, &graph);
+        std::fs::write(path, image.minidump()).with_context(|| format!("cannot write {}", path.display()))?;
+        write_answer(&image)
+    } else {
+        Ok(Layout::catalog().iter().try_for_each(|layout| writeln!(std::io::stdout(), "{}", layout.name))?)
+    }
+}
+
+fn write_answer(path: &Path, image: &Image) -> Result<()> {
+    let mut file =
+        BufWriter::new(std::fs::File::create(path).with_context(|| format!("cannot write {}", path.display()))?);
+    serde_json::to_writer(&mut file, &image.answer())?;
+    Ok(file.flush()?)
+}
