@@ -62,7 +62,7 @@ impl Speller<'_> {
         for (name, value) in constants {
             emit!(
                 self,
-                "constexpr int32 {name} = {};",
+                "inline constexpr int32 {name} = {};",
                 value.map_or("-1".to_owned(), |it| format!("{:#X}", it & 0x7FFF_FFFF))
             );
         }
@@ -86,7 +86,7 @@ impl Speller<'_> {
         let mut scope = self.plan.scope();
         for (label, value) in &self.model.imported.offsets {
             let name = scope.claim(self.plan.identifier(label));
-            emit!(self, "constexpr uint64 {name} = {value:#X};");
+            emit!(self, "inline constexpr uint64 {name} = {value:#X};");
         }
         if let Some(runtime) = &self.model.runtime {
             for name in ["GNames", "GObjects", "GUObjectArray", "GWorld", "GEngine"] {
@@ -108,7 +108,10 @@ impl Speller<'_> {
             Some((module, offset)) => (literal(&module.name), offset),
             None => ("\"\"".to_owned(), *address),
         };
-        emit!(self, "constexpr uint64 {name} = {offset:#X};\nconstexpr const char* {name}Module = {module};");
+        emit!(
+            self,
+            "inline constexpr uint64 {name} = {offset:#X};\ninline constexpr const char* {name}Module = {module};"
+        );
     }
 
     fn storage(&mut self, runtime: &Runtime) {

@@ -45,7 +45,8 @@ pub(in crate::formats) fn read(files: &[&NamedSource]) -> Result<Model> {
 fn is_reflected(record: &Record) -> bool {
     let (_, name) = split_package(&record.name);
     let prefixes: &[char] = if record.is_class { &['U', 'A', 'I'] } else { &['F'] };
-    built_in(name).is_none() && (name.starts_with(prefixes) || !name.starts_with(['T', 'F']))
+    !(name.starts_with('F') && built_in(name).is_some())
+        && (name.starts_with(prefixes) || !name.starts_with(['T', 'F']))
 }
 
 /// Dumper-7 writes `Package::Name` where names clash.

@@ -73,7 +73,7 @@ pub(crate) struct Shape<'a> {
 impl Layout {
     pub fn new(shape: Shape) -> Self {
         let mut layout = Self { alignment: shape.alignment, ..Self::default() };
-        let limit = u64::from(shape.size.unwrap_or(MAX_TYPE_BYTES)) * 8;
+        let limit = u64::from(shape.size.map_or(MAX_TYPE_BYTES, |size| size.next_multiple_of(shape.alignment))) * 8;
         let mut cursor = u64::from(shape.start) * 8;
         for slot in layout.keep_declarable(shape.slots, cursor, limit) {
             layout.pad(cursor, slot.bits().start);

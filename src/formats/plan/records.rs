@@ -79,7 +79,9 @@ impl Plan {
         let members = if is_function { parameters(model, id).collect() } else { definition.properties.clone() };
         let size =
             definition.size.filter(|&size| size <= MAX_TYPE_BYTES && members.len() == definition.properties.len());
-        let mut slots: Vec<_> = members.iter().map(|&member| self.slot(model, member)).collect();
+        let mut offsets: Vec<_> = members.iter().filter_map(|&member| model.properties[member].offset).collect();
+        offsets.sort_unstable();
+        let mut slots: Vec<_> = members.iter().map(|&member| self.slot(model, member, &offsets)).collect();
         slots.extend(self.core_type(model, id).into_iter().flat_map(core_slots));
         let base = parent(model, id).filter(|&parent| self.can_be_base(parent, size, &slots));
         let stated = definition.alignment.filter(|it| it.is_power_of_two() && *it <= MAX_ALIGNMENT);
@@ -110,7 +112,8 @@ impl Plan {
         !is_shared && size.is_none_or(|size| size >= layout.data_end)
     }
 
-    fn slot(&self, model: &Model, id: PropertyId) -> Slot {
+    /// `offsets` are those of all the members beside it, sorted.
+    fn slot(&self, model: &Model, id: PropertyId, offsets: &[u32]) -> Slot {
         let property = &model.properties[id];
         let (mut offset, mut size, mut bit) = (property.offset, property.size, None);
         if let PropertyKind::Bool(Some(mask)) = property.kind {
@@ -120,6 +123,10 @@ impl Plan {
         }
         let found = self.type_of(model, id);
         let record = if let Type::Record(record) = found.of { Some(record) } else { None };
+        if let (Some(_), Some(offset), Some(1..), 1) = (record, offset, size, property.array_dim) {
+            let room = offsets.get(offsets.partition_point(|&it| it <= offset)).map_or(u32::MAX, |next| next - offset);
+            size = found.size.filter(|&padded| padded <= room).or(size);
+        }
         // An alignment that is spelt out overrides packing.
         let is_misplaced = record.is_some() && offset.is_some_and(|offset| offset % found.alignment != 0);
         let is_cyclic = matches!(property.kind, PropertyKind::Struct(Some(target)) if self.layouts[target].is_none());

@@ -106,6 +106,12 @@ impl Plan {
         match (property.size, property.kind) {
             (None | Some(0), _) | (_, PropertyKind::Bool(_)) => natural,
             _ if natural.size == property.size => natural,
+            // Some inputs give a Blueprint struct's size without its tail padding.
+            (Some(size), PropertyKind::Struct(_))
+                if size.checked_next_multiple_of(natural.alignment) == natural.size && natural.size.is_some() =>
+            {
+                natural
+            }
             (Some(size @ (1 | 2 | 4 | 8)), PropertyKind::Byte { .. } | PropertyKind::Enum { .. }) => {
                 measured(Type::Plain(Integer { size, is_signed: false }.name()), size, size)
             }
