@@ -79,12 +79,19 @@ impl Arguments {
 }
 
 fn open(inputs: &[PathBuf], profile: &ProfileArgument) -> Result<Model> {
-    if inputs.len() == 1 {
-        return reflection::open(&inputs[0], profile);
+    let mut inputs = inputs.iter().map(|path| reflection::sources(path)).collect::<Result<Vec<_>>>()?;
+    if inputs.len() > 1 && inputs.iter().flatten().all(formats::is_part_of_set) {
+        inputs = vec![inputs.concat()];
     }
-    let models = inputs.iter().map(|path| reflection::open(path, profile)).collect::<Result<_>>()?;
+    let mut models = Vec::new();
+    for (number, sources) in (1..).zip(&inputs) {
+        let model = reflection::read(sources, profile);
+        let mut model = if inputs.len() > 1 { model.with_context(|| format!("input {number}"))? } else { model? };
+        reflection::print_problems(&std::mem::take(&mut model.problems));
+        models.push(model);
+    }
     let merged = merge(models).context("cannot merge the inputs")?;
-    merged.problems.iter().for_each(|problem| eprintln!("warning: {}", printable(problem)));
+    reflection::print_problems(&merged.problems);
     Ok(merged)
 }
 

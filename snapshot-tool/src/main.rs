@@ -1,9 +1,12 @@
 //! The command line: the only code that opens processes, paths or sockets.
 
 mod crash;
+mod export;
 mod files;
+mod folder_output;
 mod info;
 mod reflection;
+mod show;
 
 use clap::{Parser, Subcommand};
 use std::io;
@@ -21,6 +24,10 @@ struct Arguments {
 enum Command {
     /// Count what an input holds, and show the inferred layout with its evidence
     Info(info::Arguments),
+    /// Print one type, or one object with its values
+    Show(show::Arguments),
+    /// Write a C++ SDK, mappings or another format
+    Export(export::Arguments),
     /// Read, group, pack and receive crash reports
     #[command(subcommand)]
     Crash(crash::Command),
@@ -29,6 +36,8 @@ enum Command {
 fn run(command: Option<Command>) -> anyhow::Result<()> {
     match command {
         Some(Command::Info(arguments)) => info::run(&arguments),
+        Some(Command::Show(arguments)) => show::run(arguments),
+        Some(Command::Export(arguments)) => export::run(arguments),
         Some(Command::Crash(command)) => crash::run(command),
         None => Ok(()),
     }

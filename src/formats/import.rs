@@ -34,9 +34,9 @@ pub fn recognises(file: &NamedSource) -> bool {
     kind(file).is_some()
 }
 
-/// Whether this file is only a part of an input, to be opened together with its fellows.
+/// Whether this file, which may be packed, is only a part of an input, to be opened together with its fellows.
 pub fn is_part_of_set(file: &NamedSource) -> bool {
-    kind(file) == Some(Kind::Dumpspace)
+    crate::unpack::peek(file).unwrap_or_default().iter().any(|file| kind(file) == Some(Kind::Dumpspace))
 }
 
 /// Opens one .jmap, one Dumpspace set or one .usmap. Where `files` has several kinds, the first of

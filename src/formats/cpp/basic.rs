@@ -89,10 +89,7 @@ impl Speller<'_> {
             emit!(self, "inline constexpr uint64 {name} = {value:#X};");
         }
         if let Some(runtime) = &self.model.runtime {
-            for name in ["GNames", "GObjects", "GUObjectArray", "GWorld", "GEngine"] {
-                let global = runtime.globals.iter().find(|global| global.name == name);
-                global.inspect(|global| self.global_offset(global));
-            }
+            runtime.globals.iter().for_each(|global| self.global_offset(global));
             for (owner, member) in USED_MEMBERS {
                 self.constants(&[(&format!("{owner}_{member}"), member_offset(runtime, owner, member))]);
             }
