@@ -1,6 +1,7 @@
 //! Many reports: groups by signature, their history, and the values to filter by.
 
-use super::{Kind, Summary, Time};
+use super::native::Symbols;
+use super::{Aids, Candidate, Error, Kind, Summary, Time};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Write};
@@ -8,6 +9,17 @@ use std::io::{self, Write};
 const MAX_BUCKETS: i64 = 60;
 const HOUR: i64 = 3600;
 const DAY: i64 = 24 * HOUR;
+
+/// Reads each report's summary and problems, on all cores unless symbols must be shared.
+pub fn summarise(candidates: &[Candidate], symbols: Option<&Symbols>) -> Vec<Result<(Summary, Vec<String>), Error>> {
+    let read = |candidate: &Candidate, symbols: Option<&Symbols>| {
+        Summary::read(&candidate.unpack()?, Aids { symbols, snapshot: None })
+    };
+    match symbols {
+        Some(_) => candidates.iter().map(|candidate| read(candidate, symbols)).collect(),
+        None => crate::parallel::map(candidates, |candidate| read(candidate, None)),
+    }
+}
 
 /// Which reports count. Letter case is ignored.
 #[derive(Default, Deserialize)]
@@ -127,10 +139,7 @@ impl Buckets {
 }
 
 pub fn write_json_lines(groups: &[Group], output: &mut dyn Write) -> io::Result<()> {
-    groups.iter().try_for_each(|group| {
-        serde_json::to_writer(&mut *output, group)?;
-        writeln!(output)
-    })
+    groups.iter().try_for_each(|group| output.write_all(super::present::json_line(group)?.as_bytes()))
 }
 
 pub fn write_csv(groups: &[Group], output: &mut dyn Write) -> io::Result<()> {

@@ -21,7 +21,7 @@ pub mod views;
 
 pub use analysis::Aids;
 pub use input::content::Content;
-pub use input::{Candidate, Found, Member, ReportFiles, find};
+pub use input::{Candidate, Found, Member, ReportFiles, find, find_with_progress};
 pub use report::*;
 
 use crate::NamedSource;
@@ -49,5 +49,5 @@ impl Error {
 
 /// Whether a file's content is a crash report, a part of one, or an archive that holds one.
 pub fn recognises(file: &NamedSource) -> bool {
-    !find(std::slice::from_ref(file)).reports.is_empty()
+    find(std::slice::from_ref(file)).reports.iter().any(Candidate::is_crash)
 }

@@ -130,3 +130,16 @@ fn code_block<'a>(lines: impl Iterator<Item = &'a str>) -> String {
     let fence = fence(&text, 3);
     format!("{fence}\n{text}{fence}\n\n")
 }
+
+/// One line of JSON. The controls that JSON allows unescaped can still drive a terminal, so they are escaped too.
+pub fn json_line(value: &impl serde::Serialize) -> serde_json::Result<String> {
+    let json = serde_json::to_string(value)?;
+    let mut line = String::with_capacity(json.len() + 1);
+    for character in json.chars() {
+        match character {
+            '\u{7F}'..='\u{9F}' => line += &format!("\\u{:04x}", u32::from(character)),
+            _ => line.push(character),
+        }
+    }
+    Ok(line + "\n")
+}

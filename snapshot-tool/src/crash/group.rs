@@ -5,15 +5,10 @@ use anyhow::Result;
 use serde::Deserialize;
 use serde::de::value::{Error as ValueError, StrDeserializer};
 use std::io::{self, BufWriter, Write};
-use std::num::NonZero;
 use std::path::PathBuf;
-use std::thread;
+use uescope::crash::Kind;
 use uescope::crash::groups::{self, Filter, Group};
-use uescope::crash::{Aids, Candidate, Error, Kind, Summary};
 use uescope::text::printable;
-
-/// Each thread may hold an inflated bundle.
-const MAX_THREADS: usize = 4;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -52,10 +47,7 @@ fn parse_kind(text: &str) -> Result<Kind, ValueError> {
 
 pub fn run(arguments: Arguments) -> Result<()> {
     let candidates = inputs::reports(&arguments.inputs)?;
-    let results = match inputs::symbols(&arguments.symbols)? {
-        Some(symbols) => summarise(&candidates, Aids { symbols: Some(&symbols), snapshot: None }),
-        None => summarise_in_parallel(&candidates),
-    };
+    let results = groups::summarise(&candidates, inputs::symbols(&arguments.symbols)?.as_ref());
     let mut summaries = Vec::new();
     inputs::each_read(results.into_iter(), |(summary, problems)| {
         warn_of(&summary.source, &problems);
@@ -71,24 +63,6 @@ pub fn run(arguments: Arguments) -> Result<()> {
         _ => write_table(&groups, summaries.len(), &mut out)?,
     }
     Ok(out.flush()?)
-}
-
-type Summarised = Result<(Summary, Vec<String>), Error>;
-
-fn summarise(candidates: &[Candidate], aids: Aids) -> Vec<Summarised> {
-    candidates.iter().map(|candidate| Summary::read(&candidate.unpack()?, aids)).collect()
-}
-
-fn summarise_in_parallel(candidates: &[Candidate]) -> Vec<Summarised> {
-    let threads = thread::available_parallelism().map_or(1, NonZero::get).min(MAX_THREADS);
-    thread::scope(|scope| {
-        let shares = candidates.chunks(candidates.len().div_ceil(threads));
-        let workers: Vec<_> = shares.map(|share| scope.spawn(|| summarise(share, Aids::default()))).collect();
-        workers
-            .into_iter()
-            .flat_map(|worker| worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-            .collect()
-    })
 }
 
 fn write_table(groups: &[Group], total: usize, out: &mut impl Write) -> io::Result<()> {

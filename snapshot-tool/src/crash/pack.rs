@@ -6,11 +6,9 @@ use anyhow::{Context, Result, bail};
 use std::fs;
 use std::io::{self, Write};
 use std::path::PathBuf;
-use uescope::crash::{self, Aids, Member, Summary};
+use uescope::crash::{self, Aids, Summary};
 use uescope::file_names::FileNames;
 use uescope::text::printable;
-
-const COPY_BYTES: u64 = 4 << 20;
 
 #[derive(clap::Args)]
 pub struct ExtractArguments {
@@ -45,7 +43,9 @@ pub fn extract(ExtractArguments { input, output }: ExtractArguments) -> Result<(
     }
     fs::create_dir_all(&output).with_context(|| format!("cannot create {}", output.display()))?;
     for (member, name) in report.members.iter().zip(&names) {
-        files::write_whole(&output.join(name), |out| copy(member, out))?;
+        files::write_whole(&output.join(name), |out| {
+            member.copy_to(out).with_context(|| format!("cannot extract {}", member.name))
+        })?;
         if *name != member.name {
             tell(format_args!("warning: \"{}\" was written as {name}", member.name));
         }
@@ -55,15 +55,6 @@ pub fn extract(ExtractArguments { input, output }: ExtractArguments) -> Result<(
         Some(problem) => bail!("{}: {problem}", report.source),
         None => Ok(()),
     }
-}
-
-fn copy(member: &Member, out: &mut dyn Write) -> Result<()> {
-    let size = member.bytes.size();
-    for offset in (0..size).step_by(COPY_BYTES as usize) {
-        let bytes = member.bytes.read_vec(offset, COPY_BYTES.min(size - offset));
-        out.write_all(&bytes.with_context(|| format!("cannot read {}", member.name))?)?;
-    }
-    Ok(())
 }
 
 pub fn pack(arguments: PackArguments) -> Result<()> {

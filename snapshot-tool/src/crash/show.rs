@@ -1,10 +1,12 @@
 //! `crash show`: what happened, for people or as JSON Lines.
 
 use super::{inputs, warn_of};
+use crate::reflection::{self, ProfileArgument};
 use anyhow::Result;
 use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
-use uescope::crash::{Aids, Report, SymbolState, present};
+use uescope::NamedSource;
+use uescope::crash::{Aids, Content, Error, Report, ReportFiles, SymbolState, present};
 use uescope::text::printable;
 
 #[derive(clap::Args)]
@@ -21,18 +23,24 @@ pub struct Arguments {
     /// A folder with the build's PDBs, programs and libraries; may be repeated
     #[arg(long, value_name = "DIR")]
     symbols: Vec<PathBuf>,
+    /// A snapshot of the same build, which names the frames of reflected functions without a PDB
+    #[arg(long, value_name = "FILE")]
+    snapshot: Option<PathBuf>,
+    #[command(flatten)]
+    profile: ProfileArgument,
 }
 
 pub fn run(arguments: Arguments) -> Result<()> {
     let candidates = inputs::reports(&arguments.inputs)?;
     let symbols = inputs::symbols(&arguments.symbols)?;
-    let aids = Aids { symbols: symbols.as_ref(), snapshot: None };
+    let snapshot = arguments.snapshot.map(|path| reflection::open(&path, &arguments.profile)).transpose()?;
+    let aids = Aids { symbols: symbols.as_ref(), snapshot: snapshot.as_ref() };
     let mut out = BufWriter::new(io::stdout().lock());
     let mut separator = "";
-    let reports = candidates.iter().map(|candidate| Report::read(&candidate.unpack()?, aids));
+    let reports = candidates.iter().map(|candidate| read(&candidate.unpack()?, aids, &arguments.profile));
     inputs::each_read(reports, |report| {
         if arguments.json {
-            writeln!(out, "{}", serde_json::to_string(&report)?)?;
+            write!(out, "{}", present::json_line(&report)?)?;
         } else if arguments.markdown {
             write!(out, "{separator}{}", present::markdown(&report))?;
         } else {
@@ -44,6 +52,18 @@ pub fn run(arguments: Arguments) -> Result<()> {
         warn_of(&report.source, &report.problems);
         Ok(())
     })
+}
+
+/// A full-memory dump is its own snapshot, and the only one whose addresses are those of the crash.
+fn read(files: &ReportFiles, aids: Aids, profile: &ProfileArgument) -> Result<Report, Error> {
+    let dumps = files.members.iter().filter(|member| member.content() == Content::Minidump);
+    let mut dumps = dumps.map(|dump| NamedSource { name: dump.name.clone(), bytes: dump.bytes.clone() });
+    let own = dumps.find(uescope::input::recognises).map(|dump| reflection::read(&[dump], profile));
+    let own = own.transpose().unwrap_or_else(|error| {
+        warn_of(&files.source, &[format!("no objects can be named: {error:#}")]);
+        None
+    });
+    Report::read(files, Aids { snapshot: own.as_ref().or(aids.snapshot), ..aids })
 }
 
 fn lines(report: &Report, with_symbols: bool) -> Vec<String> {

@@ -1,6 +1,7 @@
 //! Zip and gzip files as folders whose entries are inflated only while they are being read.
 
 use super::MAX_FILE_BYTES;
+use super::content::{self, Content};
 use crate::source::SourceCursor;
 use crate::{ByteSource, NamedSource};
 use flate2::read::MultiGzDecoder;
@@ -94,6 +95,10 @@ impl Archives {
         self.admit(file, depth)?;
         let bytes = file.bytes.clone();
         let open = move || MultiGzDecoder::new(SourceCursor::new(bytes.clone()));
+        // Its size is only known by inflating all of it, which a large file of another kind is spared.
+        if matches!(content::identify(&read_up_to(open(), PREFIX_BYTES)?)?, Content::Text | Content::Binary) {
+            return Ok(Vec::new());
+        }
         let size = io::copy(&mut open().take(MAX_FILE_BYTES + 1), &mut io::sink())?;
         self.nested_bytes += if depth > 0 { size } else { 0 };
         let name = file.name.strip_suffix(".gz").unwrap_or(&file.name).to_owned();

@@ -5,6 +5,7 @@ use super::content::{self, Content};
 use super::{CONTEXT_NAME, ENGINE_NAMES, Member, ReportFiles, bundle};
 use crate::NamedSource;
 use crate::crash::Error;
+use crate::crash::native::minidump::Minidump;
 use crate::source::SourceCursor;
 use crate::text::file_name;
 use std::collections::BTreeMap;
@@ -32,6 +33,17 @@ pub struct Candidate {
 }
 
 impl Candidate {
+    /// False for a lone dump of a program that was still running, which is only a source of reflection data.
+    pub fn is_crash(&self) -> bool {
+        let mut evidence =
+            self.members.iter().filter(|member| member.content() == Content::Bundle || member.content().is_evidence());
+        let is_live_dump = |member: &Member| {
+            let dump = (member.content() == Content::Minidump).then(|| Minidump::open(member.bytes.clone())).flatten();
+            dump.is_some_and(|dump| dump.has_full_memory() && dump.fault().is_none())
+        };
+        !evidence.all(is_live_dump)
+    }
+
     /// Inflates the report if it is a bundle.
     pub fn unpack(&self) -> Result<ReportFiles, Error> {
         let (members, problem) = match self.members.as_slice() {
@@ -49,7 +61,18 @@ impl Candidate {
 
 /// Finds the reports among `files`: bundles, crash folders at any depth, lone members, and archives of these.
 pub fn find(files: &[NamedSource]) -> Found {
-    let mut finder = Finder::default();
+    find_with_progress(files, &|_, _| {})
+}
+
+/// Like [`find`], telling `progress` how many of how many files have been looked at.
+#[doc(hidden)]
+pub fn find_with_progress(files: &[NamedSource], progress: &dyn Fn(usize, usize)) -> Found {
+    let mut finder = Finder {
+        found: Found::default(),
+        archives: Archives::default(),
+        seen: 0,
+        progress: &|done| progress(done, files.len()),
+    };
     for folder in by_folder(files.iter().cloned()).into_values() {
         finder.add_folder(folder, 0);
     }
@@ -70,20 +93,23 @@ fn by_folder(files: impl Iterator<Item = NamedSource>) -> BTreeMap<String, Vec<N
     folders
 }
 
-#[derive(Default)]
-struct Finder {
+struct Finder<'a> {
     found: Found,
     archives: Archives,
+    seen: usize,
+    progress: &'a dyn Fn(usize),
 }
 
 /// A file outside any bundle, with its path.
 type Loose = (String, Member);
 
-impl Finder {
+impl Finder<'_> {
     fn add_folder(&mut self, files: Vec<NamedSource>, depth: usize) {
         let has_context = files.iter().any(|file| file_name(&file.name).eq_ignore_ascii_case(CONTEXT_NAME));
         let mut loose = Vec::new();
         for file in files {
+            self.seen += usize::from(depth == 0);
+            (self.progress)(self.seen);
             self.add_file(file, has_context, depth, &mut loose);
         }
         loose.sort_by(|a, b| a.0.cmp(&b.0));

@@ -5,8 +5,9 @@ pub mod bundle;
 pub mod content;
 mod discover;
 
-pub use discover::{Candidate, Found, find};
+pub use discover::{Candidate, Found, find, find_with_progress};
 
+use crate::source::SourceCursor;
 use crate::{ByteSource, text};
 use content::Content;
 use std::io;
@@ -65,6 +66,12 @@ impl Member {
 
     pub(super) fn has_extension(&self, extension: &str) -> bool {
         self.name.rsplit_once('.').is_some_and(|(_, own)| own.eq_ignore_ascii_case(extension))
+    }
+
+    /// Writes the bytes a piece at a time, since a dump may not fit in memory.
+    pub fn copy_to(&self, output: &mut dyn io::Write) -> io::Result<()> {
+        let mut input = io::BufReader::with_capacity(4 << 20, SourceCursor::new(self.bytes.clone()));
+        io::copy(&mut input, output).map(drop)
     }
 
     /// The decoded text. Of an oversized file that is the end, where a log tells of the crash.

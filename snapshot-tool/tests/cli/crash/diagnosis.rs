@@ -1,0 +1,214 @@
+//! The kind, the game's frame and the signature.
+
+use super::make::{self, CONTEXT, NULL_READ};
+use super::*;
+use uescope::crash::Kind;
+
+#[test]
+fn the_sample_reads_as_the_manual_shows_it() {
+    let stdout = Scratch::with(&[]).run_on("show", &[sample("")]).ok().stdout;
+    for line in [
+        "Access violation in FFuelTank::Drain",
+        "Access violation: read of null + 0x28",
+        "RTX 4070, driver 572.16",
+        "12 min 34 s",
+        "Weather = Storm",
+    ] {
+        assert!(stdout.contains(line), "{line} is not in {stdout}");
+    }
+    let report = &Scratch::with(&[]).run_on("show --json", &[sample("")]).json_lines()[0];
+    assert_eq!(report["signature_parts"], serde_json::json!(["Crash", "Access violation", "FFuelTank::Drain"]));
+    // What `printf 'Crash\nAccess violation\nFFuelTank::Drain' | sha1sum` starts with. Users store these.
+    assert_eq!(report["signature"], "bbc5762080eb287a");
+    assert_eq!((&report["frames"][0]["line"], &report["time"]), (&41.into(), &"2025-03-14T19:14:45Z".into()));
+    assert_eq!([&report["threads"], &report["plugins"]].map(|list| list.as_array().unwrap().len()), [10, 6]);
+}
+
+#[test]
+fn the_kind_is_what_happened_and_not_what_the_type_says() {
+    let fatal = |text: &str| format!("Fatal error: [File:D:\\Engine\\D3D12RHI\\D3D12Util.cpp] [Line: 7] \n{text}");
+    for (crash_type, message, kind) in [
+        ("Assert", fatal("Out of video memory trying to allocate a rendering resource"), Kind::OutOfVideoMemory),
+        ("Assert", fatal("CreateTexture failed with error E_OUTOFMEMORY"), Kind::OutOfVideoMemory),
+        (
+            "Assert",
+            "Fatal error: [File:Memory.cpp] [Line: 1] Ran out of memory allocating 64 bytes".into(),
+            Kind::OutOfMemory,
+        ),
+        (
+            "Assert",
+            fatal("Unreal Engine is exiting due to D3D device being lost. (Error: 0x887A0006 - 'HUNG')"),
+            Kind::GpuCrash,
+        ),
+        (
+            "Assert",
+            "LowLevelFatalError [File:Unknown] [Line: 1] GameThread timed out waiting for RenderThread".into(),
+            Kind::Hang,
+        ),
+        ("Assert", "Assertion failed:  [File:a.cpp] [Line: 1] Missing shader".into(), Kind::FatalError),
+        ("Assert", "Assertion failed: Oil [File:a.cpp] [Line: 1]".into(), Kind::Assert),
+        ("Crash", "Assertion failed: Oil [File:a.cpp] [Line: 1]".into(), Kind::Assert),
+        ("Crash", "Unhandled Exception: EXCEPTION_STACK_OVERFLOW".into(), Kind::StackOverflow),
+        ("Ensure", "Ensure condition failed: x [File:a.cpp] [Line: 1] out of memory".into(), Kind::Ensure),
+        ("", NULL_READ.into(), Kind::Crash),
+        ("SomethingNew", String::new(), Kind::Crash),
+    ] {
+        let report = read_context(&[("CrashType", crash_type), ("ErrorMessage", &message)]);
+        assert_eq!((report.kind, report.fatal), (kind, kind != Kind::Ensure), "{message}");
+    }
+}
+
+#[test]
+fn a_gpu_crash_has_its_reason_and_its_pass() {
+    let log = |pass: &str| {
+        format!(
+            "LogD3D12RHI: Error: Present failed\n with error DXGI_ERROR_DEVICE_REMOVED with Reason: DXGI_ERROR_DEVICE_HUNG\n\
+            LogD3D12RHI: Error: [GPUBreadCrumb]\t3D Queue 0\nBreadcrumbs: > Frame 9 [Active]\n  Breadcrumbs: | Sky [Finished]\n  Breadcrumbs: > {pass} [Active]"
+        )
+    };
+    let context = make::context(&[("CrashType", "GPUCrash")]);
+    let [fog, larger_fog, water] =
+        ["Fog 64x64", "Fog 128x128", "Water"].map(|pass| read(&[(CONTEXT, &context), ("a.log", log(pass).as_bytes())]));
+    assert_eq!(water.title, "GPU crash: DXGI_ERROR_DEVICE_HUNG in Water");
+    assert!(fog.signature == larger_fog.signature && fog.signature != water.signature);
+    let stated = read_context(&[("CrashType", "GPUCrash"), ("GPUCrash.D3DDeviceRemovedReason", "-2005270521")]);
+    assert_eq!(stated.gpu_crash.unwrap().reason.unwrap(), "DXGI_ERROR_DEVICE_RESET");
+}
+
+#[test]
+fn the_games_frame_is_found_with_whatever_there_is() {
+    let modules = "C:\\UE\\Engine\\Binaries\\Win64\\UnrealEditor-Engine.dll\nD:\\Game\\Plugins\\Tides\\Binaries\\Win64\\UnrealEditor-Tides.dll";
+    for (executable, stack, expected) in [
+        ("UnrealEditor", "UnrealEditor_Engine\nUnrealEditor_Lighthouse_0042\nkernel32", Some(1)),
+        ("UnrealEditor", "UnrealEditor_Engine\nUnrealEditor_Tides", Some(1)),
+        ("UnrealEditor", "UnrealEditor_Engine\nUnrealEditor\nkernel32", None),
+        (
+            "UnrealEditor",
+            "UnrealEditor_Lighthouse!TArray<int>::Last() [C:\\UE\\Engine\\Source\\Runtime\\Core\\Array.h:1]\nUnrealEditor_Lighthouse!F() [D:\\F.cpp:1]",
+            Some(1),
+        ),
+        ("Lighthouse-Win64-Shipping", "nvwgf2umx\nLighthouse_Win64_Shipping", Some(1)),
+        ("Lighthouse", "Lighthouse!AActor::Destroy()\nLighthouse!AKeeper::Tick()", Some(1)),
+        ("Lighthouse", "Lighthouse!AActor::Destroy()\nLighthouse!UWorld::Tick()", None),
+        ("Port-Win64-Shipping", "Port_Engine_Win64_Shipping\nPort_Lighthouse_Win64_Shipping", Some(1)),
+    ] {
+        let report = read_context(&[
+            ("ExecutableName", executable),
+            ("ErrorMessage", NULL_READ),
+            ("CallStack", stack),
+            ("Modules", modules),
+        ]);
+        assert_eq!(report.game_frame, expected, "{stack}");
+    }
+}
+
+#[test]
+fn names_get_their_offsets_past_the_crash_handler() {
+    let handler = "ntdll 0x1 + 1 KERNELBASE 0x1 + 2 Lighthouse 0x1 + 3 VCRUNTIME140 0x1 + 4 ntdll 0x1 + 5 ntdll 0x1 + 6 ntdll 0x1 + 7";
+    let portable = format!("{handler} Lighthouse 0x1 + a0 Lighthouse 0x1 + b0 KERNEL32 0x1 + c0");
+    let named = read_context(&[("CallStack", "Lighthouse!A()\nLighthouse!B()\nkernel32"), ("PCallStack", &portable)]);
+    assert_eq!(named.frames.iter().map(|frame| frame.offset.unwrap()).collect::<Vec<_>>(), [0xa0, 0xb0, 0xc0]);
+    let fork = read_context(&[
+        ("ErrorMessage", NULL_READ),
+        ("PCallStack", "DA39A3EE5E6B4B0D3255BFEF95601890AFD80709"),
+        ("PCallStackFull", &portable),
+    ]);
+    assert_eq!((fork.title.as_str(), fork.game_frame), ("Access violation in Lighthouse + 0xa0", Some(7)));
+}
+
+/// A report's message, named stack and portable stack.
+type Shape<'a> = [&'a str; 3];
+
+fn signature([message, named, portable]: Shape) -> String {
+    read_context(&[("ErrorMessage", message), ("CallStack", named), ("PCallStack", portable)]).signature
+}
+
+const BOUNDS: &str = "Assertion failed: Index < Num [File:C:\\Engine\\Source\\Runtime\\Core\\Array.h] [Line: 9] 3 of 2";
+
+#[test]
+fn one_bug_has_one_signature() {
+    let pairs: [[Shape; 2]; 6] = [
+        [[NULL_READ, "", "Lighthouse 0x7ff600000000 + 10"], [NULL_READ, "", "Lighthouse 0x140000000 + 10"]],
+        [
+            [NULL_READ, "UnrealEditor_Lighthouse!A::B() [D:\\A.cpp:1]", "UnrealEditor-Lighthouse 0x1 + 10"],
+            [
+                "SIGSEGV: invalid attempt to read memory at address 0x30",
+                "libUnrealEditor-Lighthouse-77.so!A::B(int) [/A.cpp:9]",
+                "",
+            ],
+        ],
+        [
+            [BOUNDS, "", "UnrealEditor-Lighthouse 0x1 + 10 UnrealEditor-Engine 0x1 + 50"],
+            [BOUNDS, "", "UnrealEditor-Lighthouse.patch_3 0x1 + 99 UnrealEditor-Engine 0x2 + 50"],
+        ],
+        [
+            ["Assertion failed: Oil [File:D:\\a\\Lamp.cpp] [Line: 9] Lamp_3", "", "Lighthouse 0x1 + 10"],
+            ["Assertion failed: Oil [File:/b/Lamp.cpp] [Line: 12] Torch", "", "Lighthouse 0x1 + 20"],
+        ],
+        [
+            ["Fatal error: [File:A.cpp] [Line: 1] Ship_12 sank at 0x1f in /Game/A after 3.5 s", "", ""],
+            ["Fatal error: [File:A.cpp] [Line: 1] \nShip_7 sank at 0xabc in /Game/B after 12 s\n\n", "", ""],
+        ],
+        [
+            [NULL_READ, "", "nvwgf2umx 0x1 + 10 nvwgf2umx 0x1 + 20 Lighthouse 0x1 + 30"],
+            [NULL_READ, "", "nvwgf2umx 0x1 + 77 Lighthouse 0x1 + 30"],
+        ],
+    ];
+    for [a, b] in pairs {
+        assert_eq!(signature(a), signature(b), "{a:?}");
+    }
+    let overflow = |calls: &str| signature(["Caught signal 11", &calls.repeat(50), ""]);
+    assert_eq!(overflow("Game!A()\nGame!B()\n"), overflow("Game!B()\nGame!A()\n"));
+}
+
+#[test]
+fn two_bugs_have_two_signatures() {
+    let range_check = "Lighthouse!TArray<int>::RangeCheck()";
+    let pairs: [[Shape; 2]; 5] = [
+        [[NULL_READ, "", "Lighthouse 0x1 + 10"], [NULL_READ, "", "Lighthouse 0x1 + 20"]],
+        [[BOUNDS, "", "Lighthouse 0x1 + 10"], [BOUNDS, "", "Lighthouse 0x1 + 20"]],
+        [
+            [BOUNDS, &format!("{range_check}\nLighthouse!A()"), ""],
+            [BOUNDS, &format!("{range_check}\nLighthouse!B()"), ""],
+        ],
+        [
+            ["Ensure condition failed: false [File:A.cpp] [Line: 1] No oil", "", ""],
+            ["Ensure condition failed: false [File:A.cpp] [Line: 2] No wick", "", ""],
+        ],
+        [
+            [NULL_READ, "VCRUNTIME140\nLighthouse!AKeeper::A()", ""],
+            [NULL_READ, "VCRUNTIME140\nLighthouse!AKeeper::B()", ""],
+        ],
+    ];
+    for [a, b] in pairs {
+        assert_ne!(signature(a), signature(b), "{a:?}");
+    }
+}
+
+#[test]
+fn groups_are_counted_dated_filtered_and_exported() {
+    let report = |message, day: u64, gpu| {
+        let ticks = (638_712_864_000_000_000 + day * 864_000_000_000).to_string();
+        make::context(&[
+            ("ErrorMessage", message),
+            ("TimeOfCrash", &ticks),
+            ("RHI.AdapterName", gpu),
+            ("PlatformName", "WindowsClient"),
+        ])
+    };
+    let scratch = Scratch::with(&[
+        ("a.xml", &report(NULL_READ, 2, "Radeon")),
+        ("b.xml", &report(NULL_READ, 0, "GeForce")),
+        ("c.xml", &report("=cmd|x", 1, "@Arc")),
+    ]);
+    let groups = scratch.run("group --json .").json_lines();
+    assert_eq!((groups.len(), &groups[0]["sources"]), (2, &serde_json::json!(["./a.xml", "./b.xml"])));
+    assert_eq!([&groups[0]["first_seen"], &groups[0]["last_seen"]], ["2025-01-01T00:00:00Z", "2025-01-03T00:00:00Z"]);
+    for (filter, count) in
+        [("--gpu geforce", 1), ("--engine 5.4 --platform windows", 2), ("--engine 5.44", 0), ("--kind ensure", 0)]
+    {
+        assert_eq!(scratch.run(&format!("group --json . {filter}")).json_lines().len(), count, "{filter}");
+    }
+    let csv = scratch.run("group --csv .").ok().stdout;
+    assert!(csv.lines().count() == 3 && csv.contains(",\"'=cmd|x\",") && csv.contains(",\"'@Arc\","), "{csv}");
+}

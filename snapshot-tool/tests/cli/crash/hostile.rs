@@ -1,0 +1,122 @@
+//! Input made to do harm, and input damaged at random.
+
+use super::make::{self, CONTEXT};
+use super::*;
+use uescope::crash::views::{self, Log, Query};
+use uescope::crash::{pack, present};
+
+#[test]
+fn members_cannot_leave_the_folder_or_replace_anything() {
+    let bundle = make::cr1(&[
+        ("../up", b"1"),
+        ("C:\\drive", b"2"),
+        ("CON", b"3"),
+        ("a.log", b"4"),
+        ("A.LOG", b"5"),
+        ("/root", b"6"),
+    ]);
+    let scratch = Scratch::with(&[("upload", &bundle)]);
+    scratch.run("extract upload -o out").ok();
+    let names: Vec<String> = scratch.files("out").into_iter().map(|file| file.0).collect();
+    assert_eq!(names, ["A_2.LOG", "C__drive", "_CON", "_root", "_up", "a.log"]);
+    assert_eq!(fs::read_dir(scratch.path("")).unwrap().count(), 2);
+    scratch.run("extract upload -o out").fails_with("already exists");
+}
+
+#[test]
+fn text_cannot_drive_a_terminal_or_break_out_of_markdown() {
+    let evil = "\x1b]0;title\x07 ``` | <img src=x> \u{9b}2J";
+    let scratch = Scratch::with(&[(
+        CONTEXT,
+        &make::context(&[("ErrorMessage", &format!("{evil}\n```")), ("CallStack", evil), ("Misc.CPUBrand", evil)]),
+    )]);
+    for command in ["show .", "show --markdown .", "show --json .", "group .", "group --csv .", "group --json ."] {
+        let stdout = scratch.run(command).ok().stdout;
+        assert!(stdout.contains("<img") && !stdout.contains(['\x1b', '\x07', '\u{9b}']), "{command}: {stdout}");
+    }
+    let markdown = scratch.run("show --markdown .").stdout;
+    assert!(markdown.contains("\n````\n\\u{1b}") && markdown.contains("``` \\| <img"), "{markdown}");
+}
+
+#[test]
+fn archives_nest_only_so_deep() {
+    let nested = (0..5).fold(make::plain_context(), |inner, _| make::zip(&[("inner", &inner)]));
+    Scratch::with(&[("nested.zip", &nested)]).run("show nested.zip").fails_with("too many archives");
+}
+
+/// Everything that the page can do with a drop.
+fn exercise(files: Files) -> usize {
+    let unpacked = crash::find(&sources(files)).reports.into_iter().filter_map(|candidate| candidate.unpack().ok());
+    let use_fully = |files: ReportFiles| {
+        let report = Report::read(&files, Aids::default()).ok()?;
+        assert_eq!(Summary::read(&files, Aids::default()).unwrap().0.signature, report.signature);
+        assert!(present::markdown(&report).contains(&report.signature));
+        views::context_fields(&files);
+        for log in views::logs(&files).into_iter().filter_map(|index| files.members[index].text().ok()).map(Log::parse)
+        {
+            assert_eq!(
+                log.timeline().iter().map(|span| span.lines as usize).sum::<usize>(),
+                log.select(&Query::default()).len()
+            );
+        }
+        pack::summary(&files, &report).ok()?;
+        pack::scrub(&files, false).ok()
+    };
+    unpacked.filter_map(use_fully).count()
+}
+
+fn mutate(random: &mut fastrand::Rng, original: &[u8]) -> Vec<u8> {
+    const PIECES: [&[u8]; 12] = [
+        b"<",
+        b"</",
+        b"&",
+        b"\xFF\xFF\xFF\xFF",
+        b"\xFF\xFF\xFF\x7F",
+        b"\0\0\0\0",
+        "é".as_bytes(),
+        b"0x",
+        b"[",
+        b"\n",
+        b"=\"",
+        b"},",
+    ];
+    let mut bytes = original.to_vec();
+    for _ in 0..random.usize(1..24) {
+        let (at, piece) = (random.usize(..bytes.len()), PIECES[random.usize(..PIECES.len())]);
+        let replaced = [0, piece.len(), piece.len(), random.usize(..piece.len() + 4)][random.usize(..4)];
+        bytes.splice(at..(at + replaced).min(bytes.len()), piece.iter().copied());
+    }
+    bytes.truncate(if random.u8(..8) == 0 { random.usize(..bytes.len()) } else { usize::MAX });
+    bytes
+}
+
+#[test]
+fn damaged_members_never_panic() {
+    let (context, log) = (fs::read(sample(CONTEXT)).unwrap(), fs::read(sample("Lighthouse.log")).unwrap());
+    let gpu = b"<FGenericCrashContext><RuntimeProperties><CrashType>GPUCrash</CrashType><GPUBreadcrumbs><Queue><Name>Q</Name>\
+        <Breadcrumbs>{{Frame 1},A,{{{Sky},F,{{{a},F}}},{{Fog},A},{{Post},N}}}</Breadcrumbs></Queue></GPUBreadcrumbs>";
+    let dump = make::minidump(make::ACCESS_VIOLATION, &make::utf16(&make::plain_context()));
+    let files: Files = &[(CONTEXT, &make::plain_context()), ("a.dmp", &dump[..600])];
+    let seeds =
+        [&context[..6000], &log[..3000], gpu, &dump, make::APPLE_REPORT, &make::legacy(files), &make::zip(files)];
+    let mut random = fastrand::Rng::with_seed(1);
+    let opened: usize =
+        seeds.iter().cycle().take(2100).map(|seed| exercise(&[("x", &mutate(&mut random, seed))])).sum();
+    assert!(opened > 1000, "only {opened} reached the parsers");
+}
+
+#[test]
+fn any_files_survive_packing() {
+    let mut random = fastrand::Rng::with_seed(2);
+    for _ in 0..50 {
+        let members: Vec<(String, Vec<u8>)> = (0..random.usize(1..6))
+            .map(|index| (format!("é{index}"), (0..random.usize(..3000)).map(|_| random.u8(..)).collect()))
+            .collect();
+        let files: Vec<(&str, &[u8])> = members.iter().map(|(name, bytes)| (name.as_str(), &bytes[..])).collect();
+        let mut packed = Vec::new();
+        pack::write(&unpack(&[("upload", &make::legacy(&files))]), &mut packed).unwrap();
+        let again = unpack(&[("upload", &packed)]);
+        let contents = again.members.iter().map(|member| (member.name.clone(), member.bytes.head(u64::MAX).unwrap()));
+        assert!(contents.eq(members.iter().cloned()) && again.problems.is_empty());
+    }
+}

@@ -1,0 +1,152 @@
+//! Whatever people have, and files that hold nothing.
+
+use super::make::{self, CONTEXT, NULL_READ};
+use super::*;
+use std::io::Write;
+use uescope::crash::Kind;
+
+#[test]
+fn trees_zips_and_bundles_give_the_same_reports() {
+    let (context, log) = (make::plain_context(), b"LogInit: hello");
+    let bundle = make::zlib(&make::cr1(&[(CONTEXT, &context)]));
+    let tree: Files = &[
+        ("Saved/Crashes/A/CrashContext.runtime-xml", &context),
+        ("Saved/Crashes/A/Game.log", log),
+        ("Saved/Crashes/B/crashcontext.RUNTIME-XML", &context),
+        ("Saved/Crashes/inner.zip", &make::zip(&[("C/renamed.txt", &context)])),
+        ("Saved/Crashes/upload.log", &bundle),
+        ("Saved/Crashes/broken.uecrash", &bundle[..40]),
+        ("Saved/notes.md", b"nothing"),
+    ];
+    let scratch = Scratch::with(&[tree, &[("all.zip", &make::zip(tree))]].concat());
+    for input in ["Saved", "all.zip"] {
+        let outcome = scratch.run(&format!("show --json {input}"));
+        let reports = outcome.json_lines();
+        let names: Vec<_> =
+            reports.iter().map(|report| report["source"].as_str().unwrap().split("Crashes/").nth(1).unwrap()).collect();
+        assert_eq!(names, ["A", "B/crashcontext.RUNTIME-XML", "inner.zip/C/renamed.txt", "upload.log"]);
+        assert!(reports.iter().all(|report| report["error_message"] == NULL_READ));
+    }
+}
+
+#[test]
+fn a_context_reads_the_same_however_it_was_saved() {
+    let original = fs::read(sample(CONTEXT)).unwrap();
+    let windows = String::from_utf8(original.clone()).unwrap().replace('\n', "\r\n").into_bytes();
+    let mut gzip = flate2::write::GzEncoder::new(Vec::new(), Default::default());
+    gzip.write_all(&original).unwrap();
+    let facts = |bytes: &[u8]| serde_json::to_value(Report { files: Vec::new(), ..read(&[("x", bytes)]) }).unwrap();
+    for saved in [
+        make::utf16(&windows),
+        [b"\xFF\xFE".to_vec(), make::utf16(&original)].concat(),
+        [b"\xEF\xBB\xBF".to_vec(), windows].concat(),
+        gzip.finish().unwrap(),
+    ] {
+        assert_eq!(facts(&saved), facts(&original));
+    }
+}
+
+#[test]
+fn a_lone_log_tells_what_it_can() {
+    let ending = "LogWindows: Error: === Critical error: ===\nLogWindows: Error: \nLogWindows: Error: Assertion failed: Oil [File:D:\\Lamp.cpp] [Line: 9]\n\
+        LogWindows: Error: Out of oil\nLogWindows: Error: [Callstack] 0x00007ff600001000 Lighthouse.exe!ALamp::Burn() [D:\\Lamp.cpp:9]\nLogExit: Exiting.\n";
+    let log = fs::read_to_string(sample("Lighthouse.log")).unwrap();
+    let report = read(&[("x.txt", (log.clone() + ending).as_bytes())]);
+    assert_eq!(
+        (report.title.as_str(), report.message.as_deref()),
+        ("Assert: Oil in ALamp::Burn", Some("Assertion failed: Oil\nOut of oil"))
+    );
+    assert_eq!(
+        (report.engine_version.unwrap(), report.environment.gpu.unwrap()),
+        ("5.4.4-0+Lighthouse".into(), "NVIDIA GeForce RTX 4070".into())
+    );
+    assert_eq!(read(&[("x.log", log.as_bytes())]).kind, Kind::Unknown);
+}
+
+#[test]
+fn text_pasted_from_the_crash_reporter_opens() {
+    let pasted = format!(
+        "LoginId:0123\nEpicAccountId:4567\n\n{NULL_READ}\n\nUnrealEditor_Engine\nUnrealEditor_Port!ALamp::Burn() [D:\\Lamp.cpp:9]\nkernel32\nntdll"
+    );
+    let report = read(&[("forum.txt", pasted.as_bytes())]);
+    assert_eq!((report.title.as_str(), report.frames.len()), ("Access violation in ALamp::Burn", 4));
+}
+
+#[test]
+fn a_lone_dump_uses_the_context_within_it() {
+    let embedded = [make::utf16(&make::context(&[("CrashType", "Crash")])), b"junk".to_vec()].concat();
+    let report = read(&[("x", &make::minidump(make::ACCESS_VIOLATION, &embedded))]);
+    assert_eq!(
+        (report.engine_version.unwrap(), report.title),
+        ("5.4.4-0+Lighthouse".into(), "Access violation in Lighthouse + 0x1234".into())
+    );
+    assert_eq!(report.symbols[0].pdb.id, format!("{}1", "AB".repeat(16)));
+}
+
+#[test]
+fn an_apple_report_has_threads_registers_and_modules() {
+    let report = read(&[("minidump.dmp", make::APPLE_REPORT)]);
+    assert_eq!(frames(&report), ["Lighthouse + 0x1000", "Lighthouse!AKeeper::Tick(float)"]);
+    assert_eq!(report.exception.unwrap().description, "Access violation: at null + 0x88");
+    assert_eq!(
+        (report.threads.len(), report.threads[0].registers.len(), report.modules[0].size),
+        (2, 2, Some(0x100000))
+    );
+}
+
+#[test]
+fn a_cut_off_bundle_gives_what_it_still_holds() {
+    let files: Files = &[(CONTEXT, &make::plain_context()), ("Game.log", &fs::read(sample("Lighthouse.log")).unwrap())];
+    for whole in [make::zlib(&make::cr1(files)), make::zlib(&make::legacy(files))] {
+        let scratch = Scratch::with(&[("cut", &whole[..whole.len() * 3 / 4])]);
+        let outcome = scratch.run("show cut").ok();
+        assert!(
+            outcome.stdout.contains(NULL_READ) && outcome.stderr.contains("cut off in or after Game.log"),
+            "{}",
+            outcome.stderr
+        );
+        scratch.run("extract cut -o out").fails_with("cut off");
+        let extracted = scratch.files("out");
+        assert!(extracted[0].1 == files[0].1 && extracted[1].1.len() > 1000 && files[1].1.starts_with(&extracted[1].1));
+    }
+}
+
+#[test]
+fn a_wrong_checksum_is_reported() {
+    let mut bundle = make::zlib(&make::cr1(&[(CONTEXT, &make::plain_context())]));
+    *bundle.last_mut().unwrap() ^= 1;
+    assert!(read(&[("upload", &bundle)]).problems[0].contains("damaged"));
+}
+
+#[test]
+fn files_that_hold_no_report_say_so() {
+    let bundle = make::cr1(&[(CONTEXT, &make::plain_context())]);
+    let scratch = Scratch::with(&[
+        ("empty", b""),
+        ("photo", b"\x89PNG\r\n\x1a\n\0\0"),
+        ("other.z", &make::zlib(b"some other compressed thing")),
+        ("cut", &make::zlib(&bundle[..300])),
+        ("cut.dmp", &make::minidump(make::ACCESS_VIOLATION, b"")[..200]),
+        ("cut.zip", &make::zip(&[("upload", &bundle)])[..100]),
+        ("folder/readme.txt", b"hello"),
+    ]);
+    for (input, words) in [
+        ("empty", "is empty"),
+        ("photo", "holds no crash report; give a .uecrash"),
+        ("other.z", "holds no crash report"),
+        ("cut", "cut off before its first file"),
+        ("cut.dmp", "cut off"),
+        ("cut.zip", "cannot be read"),
+        ("folder", "holds no crash report"),
+        ("missing", "cannot open missing"),
+    ] {
+        for command in ["show", "group", "pack -o packed"] {
+            scratch.run(&format!("{command} {input}")).fails_with(words);
+        }
+    }
+    assert!(!scratch.path("packed").exists());
+    assert!(
+        !crash::recognises(&sources(&[("photo.log", b"\x89PNG\0")])[0])
+            && crash::recognises(&sources(&[("x", &bundle)])[0])
+    );
+}

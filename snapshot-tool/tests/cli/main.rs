@@ -1,0 +1,3 @@
+//! Tests of the command line, as one program to save link time.
+
+mod crash;

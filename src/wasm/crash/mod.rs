@@ -1,0 +1,118 @@
+//! Crash reports for the page: one or many, with their symbols.
+
+mod groups;
+mod report;
+mod symbols;
+
+use super::progress;
+use super::source::{Input, named_sources};
+use crate::crash::native::Symbols;
+use crate::crash::{self, Aids, Candidate, Found, Summary};
+use js_sys::{Function, JSON};
+use serde::Serialize;
+use wasm_bindgen::prelude::*;
+
+/// By way of JSON, which unlike `to_js` takes the huge numbers that a damaged report can hold.
+fn plain(value: &impl Serialize) -> Result<JsValue, JsError> {
+    JSON::parse(&serde_json::to_string(value)?).map_err(|_| JsError::new("The answer is too large for this browser."))
+}
+
+/// The files of one drop, sorted into reports and symbols.
+#[wasm_bindgen]
+pub struct CrashFiles(Found);
+
+#[wasm_bindgen]
+impl CrashFiles {
+    #[wasm_bindgen(constructor)]
+    pub fn new(inputs: Vec<Input>) -> Self {
+        let on_folder = |done: usize, total: usize| progress("Looking for reports", done as f64, total as f64);
+        Self(crash::find_with_progress(&named_sources(&inputs), &on_folder))
+    }
+
+    /// Also true of an archive that cannot be listed, so that opening it says why.
+    #[wasm_bindgen(getter, js_name = hasReports)]
+    pub fn has_reports(&self) -> bool {
+        self.0.reports.iter().any(Candidate::is_crash) || (self.0.reports.is_empty() && !self.0.failures.is_empty())
+    }
+
+    #[wasm_bindgen(getter, js_name = hasSymbols)]
+    pub fn has_symbols(&self) -> bool {
+        !self.0.symbol_files.is_empty()
+    }
+}
+
+/// The open reports. Only their summaries are kept, and the files of the one that is being looked at.
+#[wasm_bindgen]
+pub struct Crashes {
+    candidates: Vec<Candidate>,
+    summaries: Vec<Summary>,
+    unlisted: Vec<String>,
+    unreadable: Vec<String>,
+    symbols: Option<Symbols>,
+    shown: Option<report::Shown>,
+}
+
+#[wasm_bindgen]
+impl Crashes {
+    #[wasm_bindgen(constructor)]
+    pub fn new(files: &CrashFiles) -> Result<Self, JsError> {
+        let mut crashes = Self {
+            candidates: files.0.reports.clone(),
+            summaries: Vec::new(),
+            unlisted: files.0.failures.iter().map(ToString::to_string).collect(),
+            unreadable: Vec::new(),
+            symbols: None,
+            shown: None,
+        };
+        crashes.summarise();
+        if crashes.summaries.is_empty() {
+            return Err(JsError::new(
+                crashes.failures().next().map_or("There is no crash report in that.", String::as_str),
+            ));
+        }
+        Ok(crashes)
+    }
+
+    /// Takes the PDBs, programs and libraries among `files`. Returns whether there is a PDB, which `look_up` must
+    /// be able to read by the time that [`Self::summarise`] is called.
+    #[wasm_bindgen(js_name = addSymbols)]
+    pub fn add_symbols(
+        &mut self,
+        files: &CrashFiles,
+        #[wasm_bindgen(unchecked_param_type = "(name: string, id: string, offsets: Uint32Array) => string")]
+        look_up: Function,
+    ) -> bool {
+        let mut has_pdb = false;
+        for file in &files.0.symbol_files {
+            self.symbols.get_or_insert_default().add(file.clone(), |file| {
+                has_pdb = true;
+                Box::new(symbols::ForeignPdb { name: file.name, look_up: look_up.clone() })
+            });
+        }
+        has_pdb
+    }
+
+    /// Reads every report's summary, again if symbols may have changed its signature.
+    pub fn summarise(&mut self) {
+        let aids = Aids { symbols: self.symbols.as_ref(), snapshot: None };
+        (self.summaries, self.unreadable) = Default::default();
+        for (done, candidate) in self.candidates.iter().enumerate() {
+            progress("Reading reports", done as f64, self.candidates.len() as f64);
+            match candidate.unpack().and_then(|files| Summary::read(&files, aids)) {
+                Ok((summary, _)) => self.summaries.push(summary),
+                Err(error) => self.unreadable.push(error.to_string()),
+            }
+        }
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "{ count: number, first: string, failures: string[] }")]
+    pub fn overview(&self) -> Result<JsValue, JsError> {
+        let (first, failures) =
+            (self.summaries.first().map(|summary| &summary.source), self.failures().collect::<Vec<_>>());
+        plain(&serde_json::json!({ "count": self.summaries.len(), "first": first, "failures": failures }))
+    }
+
+    fn failures(&self) -> impl Iterator<Item = &String> {
+        self.unreadable.iter().chain(&self.unlisted)
+    }
+}

@@ -1,0 +1,112 @@
+// A real crash under Wine, named by its real PDB, in the page and on the command line.
+import { execFileSync, spawnSync } from "node:child_process";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import type { Page } from "@playwright/test";
+import { findProgram, ROOT, TARGET } from "./support/paths.ts";
+import { drop, expect, expectAccessible, test } from "./support/test.ts";
+
+const SOURCE = join(ROOT, "tests/fixtures/crasher/crasher.cpp");
+const FOLDER = join(TARGET, "crasher");
+const IMPORTS = {
+  kernel32:
+    "CreateFileA CreateThread GetCurrentProcess GetCurrentProcessId GetCurrentThreadId WaitForSingleObject SetUnhandledExceptionFilter ExitProcess",
+  dbghelp: "MiniDumpWriteDump",
+};
+
+const built = (name: string, build = 1): string => join(FOLDER, `build-${build}`, name);
+
+function buildCrasher(build: number): void {
+  const options = { cwd: built("", build) };
+  const link = (...args: string[]): unknown =>
+    execFileSync(findProgram("LLD_LINK", ["lld-link-19", "lld-link"]), args, options);
+  mkdirSync(options.cwd, { recursive: true });
+  for (const [library, names] of Object.entries(IMPORTS)) {
+    writeFileSync(built(`${library}.def`, build), `LIBRARY ${library}\nEXPORTS\n${names.replaceAll(" ", "\n")}\n`);
+    link("/lib", "/machine:x64", `/def:${library}.def`, `/out:${library}.lib`);
+  }
+  const flags = ["--target=x86_64-pc-windows-msvc", "-O1", "-g", "-gcodeview", `-DHOURS=${build}`];
+  execFileSync(findProgram("CLANG", ["clang-19", "clang"]), [...flags, "-c", SOURCE, "-o", "crasher.obj"], options);
+  link(
+    "crasher.obj",
+    "kernel32.lib",
+    "dbghelp.lib",
+    "/debug",
+    "/entry:Start",
+    "/subsystem:console",
+    `/timestamp:${build}`,
+  );
+}
+
+/** Each function with the line that its comment marks, innermost first. */
+const CALLS = ["FTank::Level", "ALamp::Burn", "ALamp::Tick", "Start"].map((name) => {
+  const line =
+    readFileSync(SOURCE, "utf8")
+      .split("\n")
+      .findIndex((text) => text.trimEnd().endsWith(`// ${name}`)) + 1;
+  return { name, line };
+});
+
+test.describe.configure({ mode: "default" });
+test.beforeAll(() => {
+  buildCrasher(1);
+  buildCrasher(2);
+  const env = {
+    ...process.env,
+    WINEPREFIX: join(TARGET, "wine"),
+    WINEDEBUG: "-all",
+    WINEDLLOVERRIDES: "mscoree,mshtml=",
+  };
+  execFileSync("wine", ["crasher.exe"], { cwd: built(""), env, stdio: "ignore" });
+});
+
+const frameRows = (page: Page) => page.getByRole("table", { name: "Frames" }).locator("tbody tr");
+
+test("a dropped PDB names the frames, and the exe unwinds them", async ({ page }) => {
+  const requests: string[] = [];
+  page.context().on("request", (request) => requests.push(request.url()));
+  await page.goto("./");
+  await drop(page, built("crasher.dmp"));
+  await expect(page.getByText("Access violation: read of null + 0x28")).toBeVisible();
+  await expect(page.getByRole("row", { name: /missing crasher\.pdb/ })).toBeVisible();
+  expect(requests.filter((url) => url.includes("symbols"))).toEqual([]);
+
+  await drop(page, built("crasher.pdb", 2));
+  await expect(page.getByText(/crasher\.pdb was not used: it is of another build/)).toBeVisible();
+  await expect(frameRows(page).first()).toContainText("crasher + 0x");
+  expect(requests.filter((url) => url.includes("symbols"))).toHaveLength(1);
+  await expectAccessible(page);
+
+  await drop(page, built("crasher.pdb"));
+  await expect(page.getByRole("heading", { name: "Access violation in FTank::Level" })).toBeVisible();
+  await expect(frameRows(page).nth(2)).toContainText("scanned");
+
+  await drop(page, built("crasher.exe"));
+  await expect(frameRows(page).nth(2)).not.toContainText("scanned");
+  for (const [index, { name, line }] of CALLS.entries()) {
+    await expect(frameRows(page).nth(index)).toContainText(new RegExp(`${name}.*crasher\\.cpp:${line}(?!\\d)`));
+  }
+  await expect(frameRows(page).first()).toContainText("inlined");
+});
+
+test("--symbols does the same, and refuses another build", () => {
+  const run = (command: string, build: number) => {
+    const args = ["crash", command, "--json", built("crasher.dmp"), "--symbols", built("", build)];
+    return JSON.parse(spawnSync(join(TARGET, "debug/snapshot-tool"), args, { encoding: "utf8" }).stdout);
+  };
+  const calls = CALLS.map(({ name, line }, index) => ({
+    function: name,
+    file: SOURCE,
+    line,
+    inlined: index === 0,
+    scanned: false,
+  }));
+  expect(run("show", 1).frames.slice(0, calls.length)).toMatchObject(calls);
+  expect(run("group", 1).title).toBe("Access violation in FTank::Level");
+  const refused = run("show", 2);
+  expect([refused.frames[0].function, refused.symbols[0].state]).toEqual([null, "refused"]);
+  expect(refused.problems).toEqual([
+    expect.stringContaining("of another build"),
+    expect.stringContaining("crasher.exe was not used"),
+  ]);
+});

@@ -1,0 +1,192 @@
+// Many reports: their groups, and the reports of one group.
+import type { JSX } from "preact";
+import { hrefWith, param } from "../app/link.ts";
+import { showError } from "../app/status.ts";
+import { formatCount, plural } from "../ui/format.ts";
+import { Icon } from "../ui/Icon.tsx";
+import { download } from "../ui/output.tsx";
+import { Facts } from "../ui/Table.tsx";
+import { useQuery } from "../ui/use-query.ts";
+import { VirtualList } from "../ui/VirtualList.tsx";
+import { worker } from "../worker/client.ts";
+import { Bars, Sparkline } from "./Bars.tsx";
+import { fileName, formatTime, KindBadge, LinkSelect } from "./parts.tsx";
+import type { Census, FilterKey, Group, GroupFilter, History } from "./types.ts";
+
+const FILTERS: [FilterKey, label: string, all: string][] = [
+  ["kind", "Kind", "All kinds"],
+  ["version", "Engine", "All engines"],
+  ["build", "Build", "All builds"],
+  ["platform", "Platform", "All platforms"],
+  ["gpu", "GPU", "All GPUs"],
+];
+const HOUR = 3600;
+const DAY = 24 * HOUR;
+
+export function GroupsView({ total }: { total: number }): JSX.Element | null {
+  const filter: GroupFilter = Object.fromEntries(FILTERS.map(([key]) => [key, param(key)]));
+  const signature = param("group");
+  const answer = useQuery(
+    async () => ({ signature, filter, census: await worker.crash.census(filter, signature) }),
+    [signature, JSON.stringify(filter)],
+  );
+  if (!answer) return null;
+  const { census } = answer;
+  return (
+    <>
+      <header class="section">
+        {answer.signature ? (
+          <GroupHeading group={census.group} />
+        ) : (
+          <Heading census={census} total={total} filter={filter} />
+        )}
+        {census.chart && <Chart history={census.chart} />}
+      </header>
+      <div class="toolbar">
+        {FILTERS.map(([key, label, all]) => (
+          <LinkSelect key={key} label={label} name={key} all={all} choices={census.choices[key]} />
+        ))}
+      </div>
+      {census.reports === 0 && <p class="empty">No report matches.</p>}
+      {census.group && <ReportList group={census.group} filter={answer.filter} />}
+      {!answer.signature && census.groups > 0 && <GroupList count={census.groups} filter={answer.filter} />}
+    </>
+  );
+}
+
+function Heading({ census, total, filter }: { census: Census; total: number; filter: GroupFilter }): JSX.Element {
+  const save = (name: string): Promise<void> =>
+    worker.crash.exportGroups(filter, name.endsWith(".csv")).then((blob) => download(name, blob), showError);
+  return (
+    <div class="actions">
+      <h1>
+        {census.reports < total && `${formatCount(census.reports)} of `}
+        {plural(total, "report")} in {plural(census.groups, "group")}
+      </h1>
+      <button type="button" class="push" onClick={() => save("crash-groups.csv")}>
+        <Icon name="download" />
+        CSV
+      </button>
+      <button type="button" onClick={() => save("crash-groups.jsonl")}>
+        <Icon name="download" />
+        JSON Lines
+      </button>
+    </div>
+  );
+}
+
+function GroupHeading({ group }: { group: Group | null }): JSX.Element {
+  return (
+    <>
+      <nav class="actions" aria-label="Reports">
+        <a href={hrefWith({ group: undefined })}>All groups</a>
+        <Icon name="chevron" />
+        {group && <KindBadge label={group.label} fatal={group.fatal} />}
+        <span class="mono muted">{param("group")}</span>
+      </nav>
+      <h1>{group?.title ?? "Group"}</h1>
+      {group && (
+        <Facts
+          facts={[
+            ["Reports", formatCount(group.count)],
+            ["Seen", group.first_seen && `${formatTime(group.first_seen)} to ${formatTime(group.last_seen)} UTC`],
+            ["Engines", few(group.versions)],
+            ["Builds", few(group.builds)],
+            ["Platforms", few(group.platforms)],
+            ["GPUs", few(group.gpus)],
+          ]}
+        />
+      )}
+    </>
+  );
+}
+
+function few(values: string[], shown = 5): string {
+  return values.slice(0, shown).join(", ") + (values.length > shown ? ` and ${values.length - shown} more` : "");
+}
+
+function Chart({ history: { start, seconds, fatal, survived } }: { history: History }): JSX.Element {
+  const timeOf = (index: number): string =>
+    formatTime(Date.parse(start) + index * seconds * 1000).slice(0, seconds < DAY ? 16 : 10);
+  const span = seconds < DAY ? plural(seconds / HOUR, "hour") : plural(seconds / DAY, "day");
+  const bars = fatal.map((grave, index) => {
+    const mild = survived[index] ?? 0;
+    return { grave, mild, title: `${span} from ${timeOf(index)}: ${grave} fatal, ${mild} not fatal` };
+  });
+  return (
+    <Bars
+      label="Reports over time"
+      bars={bars}
+      ends={[timeOf(0), timeOf(bars.length)]}
+      legend={["Fatal", "Not fatal"]}
+    />
+  );
+}
+
+function GroupList({ count, filter }: { count: number; filter: GroupFilter }): JSX.Element {
+  return (
+    <>
+      <div class="list-cell list-heading" aria-hidden="true">
+        <span class="column-count">Reports</span>
+        <span class="column-kind">Kind</span>
+        <span class="column-main">Title</span>
+        <span class="column-history">History</span>
+        <span class="column-date">First seen</span>
+        <span class="column-date">Last seen</span>
+      </div>
+      <VirtualList
+        label="Groups"
+        count={count}
+        load={(start, length) => worker.crash.groupRows(filter, start, length)}
+        inputs={[filter]}
+      >
+        {(group) => (
+          <>
+            <span class="column-count">{formatCount(group.count)}</span>
+            <span class="column-kind">
+              <KindBadge label={group.label} fatal={group.fatal} />
+            </span>
+            <a class="column-main clip" tabIndex={-1} href={hrefWith({ group: group.signature })} title={group.title}>
+              {group.title}
+            </a>
+            <span class="column-history">{group.history && <Sparkline counts={group.history} />}</span>
+            <span class="column-date">{group.first_seen?.slice(0, 10)}</span>
+            <span class="column-date">{group.last_seen?.slice(0, 10)}</span>
+          </>
+        )}
+      </VirtualList>
+    </>
+  );
+}
+
+function ReportList({ group, filter }: { group: Group; filter: GroupFilter }): JSX.Element {
+  return (
+    <>
+      <div class="list-cell list-heading" aria-hidden="true">
+        <span class="column-time">Time (UTC)</span>
+        <span class="column-main">Report</span>
+        <span class="column-date">Engine</span>
+        <span class="column-date">Platform</span>
+        <span class="column-gpu">GPU</span>
+      </div>
+      <VirtualList
+        label="Reports"
+        count={group.count}
+        load={(start, length) => worker.crash.reportRows(filter, group.signature, start, length)}
+        inputs={[filter, group.signature]}
+      >
+        {(report) => (
+          <>
+            <span class="column-time">{formatTime(report.time)}</span>
+            <a class="column-main clip" tabIndex={-1} href={hrefWith({ report: report.source })} title={report.source}>
+              {fileName(report.source)}
+            </a>
+            <span class="column-date clip">{report.version}</span>
+            <span class="column-date clip">{report.platform}</span>
+            <span class="column-gpu clip">{report.gpu}</span>
+          </>
+        )}
+      </VirtualList>
+    </>
+  );
+}

@@ -1,0 +1,129 @@
+import type { JSX } from "preact";
+import { absoluteLink, go, hrefWith, numberParam, param } from "../app/link.ts";
+import { Filter } from "../ui/Filter.tsx";
+import { plural } from "../ui/format.ts";
+import { CopyButton } from "../ui/output.tsx";
+import { useQuery } from "../ui/use-query.ts";
+import { VirtualList } from "../ui/VirtualList.tsx";
+import { worker } from "../worker/client.ts";
+import { Bars } from "./Bars.tsx";
+import { LinkSelect } from "./parts.tsx";
+import type { LogQuery, LogRow, Report, Span, Verbosity } from "./types.ts";
+
+const LEVELS: { value: Verbosity; label: string }[] = [
+  { value: "error", label: "Errors" },
+  { value: "warning", label: "Warnings and errors" },
+  { value: "display", label: "Display and above" },
+];
+const NO_FILTER = { q: undefined, level: undefined, category: undefined };
+
+const clock = (time: number | null): string => (time === null ? "" : new Date(time).toISOString().slice(11, 23));
+
+export function LogTab({ report, logs }: { report: Report; logs: number[] }): JSX.Element {
+  const [first = 0, ...others] = logs;
+  const nameOf = (member: number): string => report.files[member]?.name ?? "";
+  const member = others.find((other) => nameOf(other) === param("log")) ?? first;
+  const level = LEVELS.find(({ value }) => value === param("level"))?.value;
+  const query: LogQuery = [report.source, member, { search: param("q"), level, category: param("category") }];
+  const line = numberParam("line");
+  const outline = useQuery(() => worker.crash.logOutline(query), [member]);
+  const key = JSON.stringify(query);
+  const found = useQuery(async () => ({ key, query, ...(await worker.crash.searchLog(query, line)) }), [key, line]);
+  const categories = outline?.categories.map(([name, count]) => ({ value: name, label: name, count })) ?? [];
+  const logChoices = others.map((other) => ({ value: nameOf(other), label: nameOf(other) }));
+  return (
+    <>
+      <div class="toolbar">
+        {others.length > 0 && (
+          <LinkSelect
+            label="Log file"
+            name="log"
+            all={nameOf(first)}
+            choices={logChoices}
+            clears={{ line: undefined, category: undefined }}
+          />
+        )}
+        <Filter label="Search the log" name="q" />
+        <LinkSelect label="Verbosity" name="level" all="All levels" choices={LEVELS} />
+        <LinkSelect label="Category" name="category" all="All categories" choices={categories} />
+        <span class="muted">{found && plural(found.count, "line")}</span>
+        <span class="muted push">The log may stop short of the crash.</span>
+      </div>
+      {outline && <Timeline spans={outline.timeline} />}
+      {found?.count === 0 && <p class="empty">No line matches.</p>}
+      {found && found.count > 0 && (
+        <VirtualList
+          key={found.key}
+          class="crash-log mono"
+          label="Log"
+          count={found.count}
+          load={(start, count) => worker.crash.logRows(found.query, start, count)}
+          inputs={[found.key]}
+          selected={found.selected ?? found.count - 1}
+          onActivate={(row) => go(hrefWith({ line: row.number }))}
+          rowAttributes={(row) => ({ class: `log-${row.verbosity}`, "aria-selected": row.number === line })}
+        >
+          {(row) => <Line row={row} />}
+        </VirtualList>
+      )}
+      {found?.row && <ChosenLine row={found.row} />}
+    </>
+  );
+}
+
+function Line({ row }: { row: LogRow }): JSX.Element {
+  const isGrave = row.verbosity === "error" || row.verbosity === "warning";
+  return (
+    <>
+      <span class="log-number muted">{row.number}</span>
+      <span class="log-time muted">{clock(row.time)}</span>
+      <span class="log-category muted clip">{row.category}</span>
+      <span class="log-text clip">
+        {isGrave && row.category && <b>{row.verbosity === "error" ? "Error: " : "Warning: "}</b>}
+        {row.text}
+      </span>
+    </>
+  );
+}
+
+function ChosenLine({ row }: { row: LogRow }): JSX.Element {
+  return (
+    <section class="toolbar crash-line" aria-label={`Line ${row.number}`}>
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: a long line scrolls, so keys must reach it. */}
+      <pre class="crash-message" tabIndex={0}>
+        {row.category ? `${row.category}: ${row.text}` : row.text}
+      </pre>
+      <CopyButton label={`Link to line ${row.number}`} text={() => absoluteLink(hrefWith({}))} />
+    </section>
+  );
+}
+
+function Timeline({ spans }: { spans: Span[] }): JSX.Element {
+  const when = (span: Span | undefined): string =>
+    span?.time ? clock(span.time).slice(0, 8) : `Line ${span?.line ?? 1}`;
+  const total = (count: (span: Span) => number): number => spans.reduce((sum, span) => sum + count(span), 0);
+  const bars = spans.map((span) => ({
+    grave: span.errors,
+    mild: span.warnings,
+    title: `${when(span)}: ${plural(span.errors, "error")}, ${plural(span.warnings, "warning")}`,
+    href: span.line === null ? undefined : hrefWith({ ...NO_FILTER, line: span.line }),
+  }));
+  const legend: [string, string] = [
+    plural(
+      total((span) => span.errors),
+      "error",
+    ),
+    plural(
+      total((span) => span.warnings),
+      "warning",
+    ),
+  ];
+  return (
+    <Bars
+      label="Warnings and errors over time"
+      bars={bars}
+      ends={[when(spans[0]), when(spans.at(-1))]}
+      legend={legend}
+    />
+  );
+}

@@ -1,0 +1,157 @@
+// One report: the answer first, then the evidence in tabs.
+import type { JSX } from "preact";
+import { useState } from "preact/hooks";
+import { hrefTo, hrefWith } from "../app/link.ts";
+import { linkWithFile } from "../app/link-data.ts";
+import { Icon } from "../ui/Icon.tsx";
+import { CopyButton } from "../ui/output.tsx";
+import { Facts } from "../ui/Table.tsx";
+import { Tabs } from "../ui/Tabs.tsx";
+import { useQuery } from "../ui/use-query.ts";
+import { worker } from "../worker/client.ts";
+import { FilesTab, ScrubDialog } from "./FilesTab.tsx";
+import { LogTab } from "./LogTab.tsx";
+import { ContextTab, GpuTab, ModulesTab, ObjectsTab, PluginsTab } from "./lists.tsx";
+import { fileName, KindBadge, LEAVE_REPORT, TAB_KEYS } from "./parts.tsx";
+import { frameName, Location, StackTab, ThreadsTab } from "./stacks.tsx";
+import type { Analysis } from "./types.ts";
+
+export function ReportView({ source, isOneOfMany }: { source: string; isOneOfMany: boolean }): JSX.Element | null {
+  const analysis = useQuery(() => worker.crash.report(source), [source]);
+  if (analysis === undefined) return null;
+  const allGroups = <a href={hrefWith({ ...LEAVE_REPORT, group: undefined })}>All groups</a>;
+  if (analysis === null) {
+    return (
+      <p class="empty">
+        {source} is not among the open reports. {allGroups}
+      </p>
+    );
+  }
+  return (
+    <>
+      {isOneOfMany && (
+        <nav class="toolbar crash-trail" aria-label="Reports">
+          {allGroups}
+          <Icon name="chevron" />
+          <a href={hrefWith({ ...LEAVE_REPORT, group: analysis.group })}>This group</a>
+          <Icon name="chevron" />
+          <span class="muted clip" title={source}>
+            {fileName(source)}
+          </span>
+        </nav>
+      )}
+      <Answer analysis={analysis} />
+      <Evidence analysis={analysis} />
+    </>
+  );
+}
+
+function Answer({ analysis }: { analysis: Analysis }): JSX.Element {
+  const { report, label, facts, active_pass } = analysis;
+  const {
+    gpu_crash: gpu,
+    objects: [object],
+  } = report;
+  const frame = report.frames[report.game_frame ?? -1];
+  const message = report.exception?.description ?? report.message;
+  return (
+    <header class="crash-answer">
+      <div class="crash-cause">
+        <div class="actions">
+          <KindBadge label={label} fatal={report.fatal} />
+          {!report.fatal && <span class="muted">Not fatal</span>}
+          <span class="mono muted" title={`The signature, from:\n${report.signature_parts.join("\n")}`}>
+            {report.signature}
+          </span>
+        </div>
+        <h1>{report.title}</h1>
+        {message && (
+          // biome-ignore lint/a11y/noNoninteractiveTabindex: a long message scrolls, so keys must reach it.
+          <pre class="callout crash-message" tabIndex={0}>
+            {message}
+          </pre>
+        )}
+        <Facts
+          facts={[
+            ["Failed at", report.file && <code>{`${report.file}:${report.line ?? 0}`}</code>],
+            [
+              "Game frame",
+              frame && (
+                <>
+                  <code>{frameName(frame)}</code> <Location frame={frame} />
+                </>
+              ),
+            ],
+            [
+              "GPU lost",
+              gpu?.reason && (
+                <>
+                  <code>{gpu.reason}</code>: {gpu.explanation}
+                </>
+              ),
+            ],
+            ["GPU pass", active_pass && <code>{active_pass}</code>],
+            [
+              "Object",
+              object && (
+                <>
+                  <a class="mono" href={hrefTo({ path: object.path })}>
+                    {object.path}
+                  </a>{" "}
+                  <span class="muted">in {object.holder}</span>
+                </>
+              ),
+            ],
+          ]}
+        />
+        {report.problems.map((problem) => (
+          <p key={problem} class="callout amber">
+            {problem}
+          </p>
+        ))}
+        <Sharing analysis={analysis} />
+      </div>
+      <Facts facts={facts} />
+    </header>
+  );
+}
+
+function Sharing({ analysis: { report, markdown } }: { analysis: Analysis }): JSX.Element {
+  const [isScrubbing, setScrubbing] = useState(false);
+  const summaryLink = async (): Promise<string> =>
+    linkWithFile(await worker.crash.summary(report.source), { view: "crash" });
+  return (
+    <div class="actions">
+      <CopyButton label="Copy as Markdown" text={() => markdown} />
+      <CopyButton label="Copy summary link" text={summaryLink} />
+      <button type="button" onClick={() => setScrubbing(true)}>
+        <Icon name="lock" />
+        Scrub to share
+      </button>
+      {isScrubbing && <ScrubDialog report={report} onClose={() => setScrubbing(false)} />}
+    </div>
+  );
+}
+
+function Evidence({ analysis: { report, logs, fields } }: { analysis: Analysis }): JSX.Element {
+  const queues = report.gpu_crash?.queues ?? [];
+  const listed = (id: string, title: string, { length }: unknown[], content: () => JSX.Element) =>
+    length > 0 && { id, title, count: length, content };
+  return (
+    <Tabs
+      label="Report"
+      clears={TAB_KEYS}
+      tabs={[
+        { id: "stack", title: "Stack", content: () => <StackTab report={report} /> },
+        queues.length > 0 && { id: "gpu", title: "GPU", content: () => <GpuTab queues={queues} /> },
+        listed("objects", "Objects", report.objects, () => <ObjectsTab report={report} />),
+        listed("threads", "Threads", report.threads, () => <ThreadsTab threads={report.threads} />),
+        logs.length > 0 && { id: "log", title: "Log", content: () => <LogTab report={report} logs={logs} /> },
+        fields.length > 0 && { id: "context", title: "Context", content: () => <ContextTab fields={fields} /> },
+        listed("modules", "Modules", report.modules, () => <ModulesTab modules={report.modules} />),
+        listed("plugins", "Plug-ins", report.plugins, () => <PluginsTab report={report} />),
+        listed("files", "Files", report.files, () => <FilesTab report={report} />),
+      ]}
+    />
+  );
+}

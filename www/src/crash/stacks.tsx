@@ -1,0 +1,154 @@
+// The stack that failed, and those of all threads.
+import type { JSX } from "preact";
+import { chooseFiles } from "../app/dialogs.tsx";
+import { hrefTo, hrefWith, numberParam, param } from "../app/link.ts";
+import { Filter } from "../ui/Filter.tsx";
+import { hex, plural } from "../ui/format.ts";
+import { Icon } from "../ui/Icon.tsx";
+import { Table } from "../ui/Table.tsx";
+import { VirtualList } from "../ui/VirtualList.tsx";
+import { FoldLink, fileName, matching } from "./parts.tsx";
+import type { Frame, Report, Thread } from "./types.ts";
+
+const STATE_COLOURS = { loaded: "green", missing: "", refused: "red" };
+
+export function frameName(frame: Frame): string {
+  if (frame.function) return frame.function;
+  if (frame.module) return frame.offset === null ? frame.module : `${frame.module} + ${hex(frame.offset)}`;
+  return frame.address ?? "Unknown";
+}
+
+export function Location({ frame: { file, line } }: { frame: Frame }): JSX.Element | null {
+  if (!file) return null;
+  return (
+    <span class="mono muted" title={file}>
+      {line === null ? fileName(file) : `${fileName(file)}:${line}`}
+    </span>
+  );
+}
+
+function Call({ frame }: { frame: Frame }): JSX.Element {
+  return (
+    <>
+      {frame.object ? <a href={hrefTo({ path: frame.object })}>{frameName(frame)}</a> : frameName(frame)}{" "}
+      {frame.origin === "game" && <span class="badge green">game</span>}{" "}
+      {frame.inlined && <span class="badge">inlined</span>}
+      {frame.scanned && <span class="badge">scanned</span>}
+    </>
+  );
+}
+
+function Frames({ frames, marked }: { frames: Frame[]; marked?: Frame | undefined }): JSX.Element {
+  const reporting = frames.filter((frame) => frame.origin === "reporting").length;
+  const skipped = param("unfold") ? 0 : reporting;
+  const place = ({ function: name, module, offset }: Frame): string =>
+    name && module ? `${module}${offset === null ? "" : ` + ${hex(offset)}`}` : "";
+  if (frames.length === 0) return <p class="empty">No stack was recorded.</p>;
+  return (
+    <>
+      {reporting > 0 && <FoldLink what={`${plural(reporting, "frame")} of reporting code`} />}
+      <Table
+        label="Frames"
+        rows={frames.slice(skipped)}
+        rowClass={(frame) => `frame-${frame.origin} ${frame === marked ? "selected" : ""}`}
+        columns={[
+          { title: "#", class: "number muted", cell: (_, index) => index + skipped },
+          { title: "Function", class: "mono wide", cell: (frame) => <Call frame={frame} /> },
+          { title: "Source", cell: (frame) => <Location frame={frame} /> },
+          { title: "Module", class: "mono muted", cell: place },
+        ]}
+      />
+    </>
+  );
+}
+
+export function StackTab({ report }: { report: Report }): JSX.Element {
+  const { frames, symbols, stack_source } = report;
+  const isScanned = frames.some((frame) => frame.scanned);
+  return (
+    <>
+      <div class="toolbar">
+        <span class="muted crash-note">
+          {stack_source && `From ${stack_source}.`}
+          {isScanned && " Scanned frames may be left over from earlier calls: add the exe and DLLs to unwind."}
+        </span>
+        {symbols.length > 0 && (
+          <button type="button" class="push" onClick={() => chooseFiles()}>
+            <Icon name="file" />
+            Add symbols
+          </button>
+        )}
+      </div>
+      <Frames frames={frames} marked={frames[report.game_frame ?? -1]} />
+      {symbols.length > 0 && (
+        <>
+          <h2 class="section">Symbols for this stack</h2>
+          <Table
+            label="Symbols"
+            rows={symbols}
+            columns={[
+              { title: "State", cell: ({ state }) => <span class={`badge ${STATE_COLOURS[state]}`}>{state}</span> },
+              { title: "PDB", class: "mono", cell: ({ pdb }) => pdb.name },
+              { title: "GUID and age", class: "mono muted wide", cell: ({ pdb }) => pdb.id },
+            ]}
+          />
+        </>
+      )}
+    </>
+  );
+}
+
+const threadName = ({ name, id }: Thread): string => name ?? `Thread ${id ?? ""}`;
+
+export function ThreadsTab({ threads }: { threads: Thread[] }): JSX.Element {
+  const listed = matching(threads, (thread) => [threadName(thread), ...thread.frames.map(frameName)]);
+  const chosen = threads.find(({ id }) => id === numberParam("thread")) ?? listed[0];
+  const position = chosen ? listed.indexOf(chosen) : -1;
+  return (
+    <div class="crash-split">
+      <div class="fill">
+        <div class="toolbar">
+          <Filter label="Filter by name or frame" name="q" />
+        </div>
+        <VirtualList
+          label="Threads"
+          count={listed.length}
+          load={async (start, count) => listed.slice(start, start + count)}
+          inputs={[threads, param("q")]}
+          selected={position < 0 ? undefined : position}
+        >
+          {(thread) => (
+            <>
+              <a class="clip" tabIndex={-1} href={hrefWith({ thread: thread.id ?? undefined })}>
+                {threadName(thread)}
+              </a>
+              {thread.crashed && <span class="badge red">crashed</span>}
+              <span class="mono muted push">{thread.id}</span>
+            </>
+          )}
+        </VirtualList>
+      </div>
+      {chosen ? <ThreadDetail thread={chosen} /> : <p class="empty">No thread matches.</p>}
+    </div>
+  );
+}
+
+function ThreadDetail({ thread }: { thread: Thread }): JSX.Element {
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: the pane scrolls, so keys must reach it.
+    <section class="fill crash-detail" aria-label={threadName(thread)} tabIndex={0}>
+      <h2 class="section">{threadName(thread)}</h2>
+      {thread.registers.length > 0 && (
+        <dl class="crash-registers mono">
+          {thread.registers.map(({ name, value }) => (
+            <div key={name}>
+              <dt class="muted">{name}</dt>
+              <dd>{value.slice(2).padStart(16, "0")}</dd>
+            </div>
+          ))}
+        </dl>
+      )}
+      <Frames frames={thread.frames} />
+    </section>
+  );
+}
