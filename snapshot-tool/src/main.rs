@@ -1,6 +1,7 @@
 //! The command line: the only code that opens processes, paths or sockets.
 
 mod crash;
+mod diff;
 mod export;
 mod files;
 mod folder_output;
@@ -28,6 +29,8 @@ enum Command {
     Show(show::Arguments),
     /// Write a C++ SDK, mappings or another format
     Export(export::Arguments),
+    /// Show what changed between two inputs
+    Diff(diff::Arguments),
     /// Read, group, pack and receive crash reports
     #[command(subcommand)]
     Crash(crash::Command),
@@ -38,6 +41,7 @@ fn run(command: Option<Command>) -> anyhow::Result<()> {
         Some(Command::Info(arguments)) => info::run(&arguments),
         Some(Command::Show(arguments)) => show::run(arguments),
         Some(Command::Export(arguments)) => export::run(arguments),
+        Some(Command::Diff(arguments)) => diff::run(&arguments),
         Some(Command::Crash(command)) => crash::run(command),
         None => Ok(()),
     }

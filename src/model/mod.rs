@@ -7,6 +7,7 @@ mod merge;
 mod names;
 mod paths;
 mod program;
+pub mod query;
 mod runtime;
 mod types;
 mod value;

@@ -1,7 +1,11 @@
 //! The core as the page's worker sees it. This is the only code that knows wasm-bindgen.
 
+mod compare;
 mod crash;
+mod export;
+mod open;
 pub mod output;
+pub mod snapshot;
 pub mod source;
 
 use js_sys::Function;
@@ -34,9 +38,4 @@ pub fn progress(label: &str, done: f64, total: f64) {
 /// Plain objects and arrays, with `null` for `None`. Integers past 2^53 fail, so pass addresses as text.
 pub fn to_js(value: &impl Serialize) -> Result<JsValue, JsError> {
     Ok(value.serialize(&serde_wasm_bindgen::Serializer::json_compatible())?)
-}
-
-#[wasm_bindgen(unchecked_return_type = "{ reflection: number[][], profiles: number[] }")]
-pub fn classify(_inputs: Vec<source::Input>) -> Result<JsValue, JsError> {
-    to_js(&serde_json::json!({ "reflection": [], "profiles": [] }))
 }

@@ -121,4 +121,8 @@ impl ByteSource for RangeSource {
     fn cheap_gap(&self) -> usize {
         1 << 20
     }
+
+    fn is_remote(&self) -> bool {
+        true
+    }
 }

@@ -29,6 +29,9 @@ enum Task {
     Lint,
     /// Build the wasm modules into www/generated
     Wasm {
+        /// Leave out the module that reads symbols
+        #[arg(long)]
+        core: bool,
         #[arg(long)]
         release: bool,
     },
@@ -58,7 +61,8 @@ fn main() -> Result<()> {
         Task::Test => check::everything(),
         Task::Dist => dist(),
         Task::Lint => check::lint(),
-        Task::Wasm { release } => page::build_wasm(Profile::new(release)),
+        Task::Wasm { core: true, release } => page::build_module(Profile::new(release), page::MODULES[0]),
+        Task::Wasm { core: false, release } => page::build_wasm(Profile::new(release)),
         Task::Page { release } => page::build(Profile::new(release)),
         Task::Windows => {
             println!("{}", windows::build_for_tests()?.display());

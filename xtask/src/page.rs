@@ -22,22 +22,23 @@ pub fn build(profile: Profile) -> Result<()> {
 }
 
 pub fn build_wasm(profile: Profile) -> Result<()> {
+    MODULES.into_iter().try_for_each(|module| build_module(profile, module))
+}
+
+pub fn build_module(profile: Profile, (name, features): (&str, &str)) -> Result<()> {
     let (profile, folder) = if profile == Profile::Release { ("web", "web") } else { ("dev", "debug") };
-    for (name, features) in MODULES {
-        let mut cargo = toolchain::cargo_for(WASM, "rustc")?;
-        cargo.args(["--package", "uescope", "--lib", "--crate-type", "cdylib"]);
-        cargo.args(["--profile", profile, "--features", features]).run()?;
-        Bindgen::new()
-            .input_path(shell::target().join(WASM).join(folder).join("uescope.wasm"))
-            .out_name(name)
-            .web(true)?
-            .typescript(true)
-            .omit_default_module_path(true)
-            .remove_name_section(profile == "web")
-            .remove_producers_section(true)
-            .generate(GENERATED)?;
-    }
-    Ok(())
+    let mut cargo = toolchain::cargo_for(WASM, "rustc")?;
+    cargo.args(["--package", "uescope", "--lib", "--crate-type", "cdylib"]);
+    cargo.args(["--profile", profile, "--features", features]).run()?;
+    Bindgen::new()
+        .input_path(shell::target().join(WASM).join(folder).join("uescope.wasm"))
+        .out_name(name)
+        .web(true)?
+        .typescript(true)
+        .omit_default_module_path(true)
+        .remove_name_section(profile == "web")
+        .remove_producers_section(true)
+        .generate(GENERATED)
 }
 
 /// Makes the samples and the bundle, from wasm modules and native programs that are already built.

@@ -16,7 +16,10 @@ pub const MINGW_GCC: &str = "x86_64-w64-mingw32-gcc";
 pub const MINGW: &[Tool] = &[Tool { programs: &[MINGW_GCC], packages: &["gcc-mingw-w64-x86-64"] }];
 
 pub const BROWSERS: &[Tool] = &[
-    Tool { programs: &["chromium", "chromium-browser", "google-chrome"], packages: &["chromium", "fonts-dejavu-core"] },
+    Tool {
+        programs: &["chromium", "chromium-browser", "google-chrome"],
+        packages: &["chromium", "fonts-inter", "fonts-jetbrains-mono"],
+    },
     Tool { programs: &["firefox-esr", "firefox"], packages: &["firefox-esr"] },
 ];
 

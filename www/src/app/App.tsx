@@ -2,14 +2,14 @@ import "./app.css";
 import type { JSX } from "preact";
 import { useEffect, useErrorBoundary } from "preact/hooks";
 import { CrashView } from "../crash/CrashView.tsx";
-import { InferenceFailure } from "../snapshot/Inference.tsx";
-import { SharedType } from "../snapshot/SharedType.tsx";
+import { InferenceFailure } from "../snapshot/overview/Inference.tsx";
 import { SnapshotView } from "../snapshot/SnapshotView.tsx";
+import { SharedType } from "../snapshot/type/SharedType.tsx";
 import { Consent } from "./Consent.tsx";
 import { DropZone } from "./DropZone.tsx";
 import { Dialogs, useShortcuts } from "./dialogs.tsx";
 import { param } from "./link.ts";
-import { ErrorBanner, Notice, TaskProgress } from "./Messages.tsx";
+import { Banner, Notice, TaskProgress } from "./Messages.tsx";
 import { awaitingConsent, failure, opened, shownSlot } from "./session.ts";
 import { TopBar } from "./TopBar.tsx";
 import { Welcome } from "./Welcome.tsx";
@@ -21,9 +21,9 @@ function Content(): JSX.Element {
   if (error) return <p class="empty">This view could not be drawn ({String(error)}). Go back, or open another file.</p>;
   if (awaitingConsent.value.length > 0) return <Consent />;
   if (failure.value) return <InferenceFailure failure={failure.value} />;
-  if (shared) return <SharedType packed={shared} />;
+  if (shared) return <SharedType key={shared} packed={shared} />;
   if (shownSlot.value === "crash") return <CrashView />;
-  return shownSlot.value === "snapshot" ? <SnapshotView /> : <Welcome />;
+  return shownSlot.value === "snapshot" ? <SnapshotView key={opened.value.snapshot} /> : <Welcome />;
 }
 
 export function App(): JSX.Element {
@@ -37,7 +37,7 @@ export function App(): JSX.Element {
     <>
       <TopBar />
       <main class="fill">
-        <ErrorBanner />
+        <Banner />
         <Content />
         <Notice />
       </main>

@@ -2,17 +2,19 @@ import type { JSX } from "preact";
 import { Icon } from "../ui/Icon.tsx";
 import { progress } from "../worker/client.ts";
 import { cancel } from "./session.ts";
-import { errorMessage, notice, task } from "./status.ts";
+import { errorMessage, notice, task, warnings } from "./status.ts";
 
-export function ErrorBanner(): JSX.Element | null {
-  if (!errorMessage.value) return null;
+export function Banner(): JSX.Element | null {
+  const text = errorMessage.value ?? warnings.value.join("\n");
+  if (!text) return null;
   const dismiss = (): void => {
     errorMessage.value = undefined;
+    warnings.value = [];
   };
   return (
-    <div class="error-banner">
+    <div class={errorMessage.value ? "banner" : "banner warning"}>
       <Icon name="warning" />
-      <p role="alert">{errorMessage.value}</p>
+      <p role="alert">{text}</p>
       <button type="button" class="quiet push" aria-label="Dismiss" onClick={dismiss}>
         <Icon name="close" />
       </button>

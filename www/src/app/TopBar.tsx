@@ -39,6 +39,7 @@ export function TopBar(): JSX.Element {
       </div>
       <OpenFile slot="snapshot" />
       <OpenFile slot="crash" />
+      {shownSlot.value === "snapshot" && <span class="top-detail clip muted roomy">{snapshot?.detail}</span>}
       <div class="push" />
       {snapshot && (
         <button type="button" class="find-button" onClick={() => showDialog("finder")}>

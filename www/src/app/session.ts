@@ -4,9 +4,9 @@ import type { Input } from "../../generated/core.js";
 import { progress, startWorker, stopWorker, worker } from "../worker/client.ts";
 import type { Failure, Opened, Slot } from "../worker/inputs.ts";
 import { fetchInput, foreignHost } from "./hosted.ts";
-import { currentView, go, hrefTo, linkSources, type Source, type View } from "./link.ts";
+import { currentView, go, hrefTo, LINK_VERSION, linkSources, param, type Source, type View } from "./link.ts";
 import { unpack } from "./link-data.ts";
-import { refresh, runTask, showError, showNotice, task } from "./status.ts";
+import { refresh, runTask, showError, showNotice, task, warnings } from "./status.ts";
 
 /** `source` is missing for a file from disk. */
 type Slots = Partial<Record<Slot, Opened & { source?: Source | undefined }>>;
@@ -53,6 +53,7 @@ function openSources(): Source[] {
 
 async function openInWorker(inputs: Input[], only?: Slot, source?: Source): Promise<Slots> {
   const outcome = await worker.inputs.open(inputs, only);
+  if (source) tried.add(sourceId(source));
   const added = Object.fromEntries(entries(outcome.opened).map(([slot, what]) => [slot, { ...what, source }]));
   batch(() => {
     opened.value = { ...opened.value, ...added };
@@ -75,6 +76,7 @@ function viewAfterOpening(added: Slots, before: Slots): View {
 /** Opens files from the user's disk, as whatever they are or in one slot only. */
 export async function openFiles(files: Input[] | Promise<Input[]>, only?: Slot): Promise<void> {
   if (task.value) await cancel();
+  warnings.value = [];
   await runTask("Opening", async () => {
     const before = opened.value;
     const added = await openInWorker(await files, only);
@@ -105,6 +107,17 @@ export function close(...slots: Slot[]): void {
     release(slots);
     failure.value = undefined;
     go(hrefTo({}, openSources()));
+  });
+}
+
+export function swapSides(): Promise<void> {
+  const { snapshot, baseline } = opened.value;
+  const as = (key: "url" | "old", source?: Source): Source | undefined => source && [key, source[1]];
+  return runTask("Opening", async () => {
+    if (!snapshot || !baseline) return;
+    await openInWorker(baseline.inputs, "snapshot", as("url", baseline.source));
+    await openInWorker(snapshot.inputs, "baseline", as("old", snapshot.source));
+    go(hrefTo(currentView(), openSources()));
   });
 }
 
@@ -140,6 +153,11 @@ export function followLink(): void {
   });
   addEventListener("hashchange", () => {
     failure.value = undefined;
+  });
+  const version = computed(() => param("v") ?? LINK_VERSION);
+  effect(() => {
+    if (version.value === LINK_VERSION) return;
+    warnings.value = ["This link was made by a newer version of the page, so it may not lead to the same view."];
   });
   effect(() => {
     const sources = linkSources().filter((source) => !hostToAskAbout(source));

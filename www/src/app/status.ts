@@ -6,6 +6,7 @@ const NOTICE_MS = 2500;
 
 export const task = signal<{ title: string; abort: AbortController } | undefined>(undefined);
 export const errorMessage = signal<string | undefined>(undefined);
+export const warnings = signal<string[]>([]);
 export const notice = signal("");
 
 /** Goes up whenever the worker's content changes, which makes every `useQuery` ask again. */

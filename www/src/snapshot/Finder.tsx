@@ -1,5 +1,110 @@
 import type { JSX } from "preact";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { go, hrefWith } from "../app/link.ts";
+import { showError } from "../app/status.ts";
+import { Dialog } from "../ui/Dialog.tsx";
+import { plural } from "../ui/format.ts";
+import { Icon } from "../ui/Icon.tsx";
+import { Facts } from "../ui/Table.tsx";
+import { useQuery } from "../ui/use-query.ts";
+import { worker } from "../worker/client.ts";
+import { Place } from "./EntryList.tsx";
+import { hrefOf, KindMark } from "./parts.tsx";
+import type { Entry } from "./types.ts";
 
-export function Finder(_: { onClose(): void }): JSX.Element {
-  return <div />;
+const EXAMPLES: [string, string][] = [
+  ["Character movement", "A type's own or inherited member"],
+  ["Actor+0x198", "The member at an offset"],
+  ["0x1F4A20C0198", "The object and member at an address"],
+  ["uses:Vector", "Members and parameters of a type"],
+  ["is:Pawn kind:object", "By ancestor and by kind"],
+  ["in:Engine flag:Net", "By package or owner, and by flag"],
+];
+
+/** The finder opens with its last search. */
+let lastQuery = "";
+
+const hrefOfEntry = ({ link, name }: Entry): string =>
+  link ? hrefOf(link) : hrefWith({ view: undefined, list: "names", filter: name });
+
+export function Finder({ onClose }: { onClose(): void }): JSX.Element {
+  const input = useRef<HTMLInputElement>(null);
+  const [query, setQuery] = useState(lastQuery);
+  const [cursor, setCursor] = useState(0);
+  const found = useQuery(() => worker.snapshot.find(query), [query]);
+  const entries = found?.entries ?? [];
+  lastQuery = query;
+  useLayoutEffect(() => input.current?.select(), []);
+  useLayoutEffect(() => {
+    document.getElementById(`found-${cursor}`)?.scrollIntoView({ block: "nearest" });
+  }, [cursor, found]);
+
+  function search(text: string): void {
+    setQuery(text);
+    setCursor(0);
+    input.current?.focus();
+  }
+
+  /** Asks again, since Enter can come before the answer to the last letter. */
+  async function choose(text: string): Promise<void> {
+    const entry = (await worker.snapshot.find(text)).entries[cursor];
+    if (!entry) return;
+    go(hrefOfEntry(entry));
+    onClose();
+  }
+
+  function onKeyDown(event: KeyboardEvent): void {
+    const step = { ArrowDown: 1, ArrowUp: -1, PageDown: 10, PageUp: -10 }[event.key];
+    if (step) setCursor((now) => Math.max(0, Math.min(entries.length - 1, now + step)));
+    else if (event.key === "Enter" && !event.isComposing) choose(input.current?.value ?? "").catch(showError);
+    else return;
+    event.preventDefault();
+  }
+
+  return (
+    <Dialog title="Find anything" class="finder" bare onClose={onClose}>
+      <div class="finder-input">
+        <Icon name="search" />
+        <input
+          ref={input}
+          role="combobox"
+          aria-label="Find anything"
+          aria-expanded={entries.length > 0}
+          aria-controls="found"
+          aria-activedescendant={entries[cursor] && `found-${cursor}`}
+          placeholder="A type, member, function, object or address"
+          spellcheck={false}
+          autocomplete="off"
+          value={query}
+          onInput={(event) => search(event.currentTarget.value)}
+          onKeyDown={onKeyDown}
+        />
+      </div>
+      <div id="found" role="listbox" aria-label="Results" hidden={entries.length === 0}>
+        {entries.map((entry, index) => (
+          <a
+            key={index}
+            id={`found-${index}`}
+            role="option"
+            aria-selected={index === cursor}
+            tabIndex={-1}
+            href={hrefOfEntry(entry)}
+            onClick={onClose}
+          >
+            <KindMark kind={entry.kind} />
+            <span class="clip found-name">{entry.name}</span>
+            <span class="clip mono muted found-detail">{entry.detail}</span>
+            <Place path={entry.place} />
+          </a>
+        ))}
+      </div>
+      {query.trim() === "" ? (
+        <Facts facts={EXAMPLES} />
+      ) : (
+        <p class="finder-note muted" role="status">
+          {found && (found.note ?? plural(found.count, "match", "matches"))}
+        </p>
+      )}
+    </Dialog>
+  );
 }

@@ -1,5 +1,75 @@
+import "./snapshot.css";
+import "./bytes.css";
+import "./dialogs.css";
+import "./overview/overview.css";
 import type { JSX } from "preact";
+import { useLayoutEffect, useState } from "preact/hooks";
+import { numberParam, param } from "../app/link.ts";
+import { Icon } from "../ui/Icon.tsx";
+import { useQuery } from "../ui/use-query.ts";
+import { worker } from "../worker/client.ts";
+import { DiffView } from "./DiffView.tsx";
+import { ObjectView } from "./object/ObjectView.tsx";
+import { OverviewView } from "./overview/OverviewView.tsx";
+import { hrefOf } from "./parts.tsx";
+import { Tree } from "./Tree.tsx";
+import { TypePage } from "./type/TypePage.tsx";
+import type { Subject, TypeView } from "./types.ts";
+
+interface Selection {
+  path: string;
+  subject?: Subject;
+  /** The subject itself if it is a type. */
+  type?: TypeView | null;
+}
+
+async function select(path: string | undefined, index: number | undefined): Promise<Selection | undefined> {
+  if (path === undefined) return undefined;
+  const id = await worker.snapshot.resolve(path, index);
+  if (id === undefined) return { path };
+  const [subject, type] = await Promise.all([worker.snapshot.subject(id), worker.snapshot.typeView(id)]);
+  return { path, subject, type };
+}
+
+function Selected({ selection: { path, subject, type } }: { selection: Selection }): JSX.Element {
+  if (subject && type) return <TypePage key={subject.id} subject={subject} type={type} />;
+  if (subject) return <ObjectView key={subject.id} subject={subject} />;
+  return (
+    <p class="empty">
+      Nothing in this file has the path <code>{path}</code>. It may not have been loaded, or may belong to another
+      build.
+    </p>
+  );
+}
 
 export function SnapshotView(): JSX.Element {
-  return <div />;
+  const [path, index] = [param("path"), numberParam("index")];
+  const view = param("view") === "diff" ? "diff" : path === undefined ? "overview" : "path";
+  const selection = useQuery(() => select(path, index), [path, index]);
+  // On a narrow screen, the tree and the view take turns.
+  const [isBrowsing, setBrowsing] = useState(false);
+  useLayoutEffect(() => setBrowsing(false), [view, path, index]);
+
+  return (
+    <div class="snapshot" data-browsing={isBrowsing}>
+      <nav class="places" aria-label="Snapshot">
+        <button type="button" class="quiet" aria-expanded={isBrowsing} onClick={() => setBrowsing(!isBrowsing)}>
+          <Icon name="menu" />
+          Browse
+        </button>
+        <a href={hrefOf({})} aria-current={view === "overview"} onClick={() => setBrowsing(false)}>
+          Overview
+        </a>
+        <a href={hrefOf({ view: "diff" })} aria-current={view === "diff"} onClick={() => setBrowsing(false)}>
+          Compare
+        </a>
+      </nav>
+      <Tree subject={selection?.subject} />
+      <div class="detail fill">
+        {view === "diff" && <DiffView />}
+        {view === "overview" && <OverviewView />}
+        {view === "path" && selection && <Selected selection={selection} />}
+      </div>
+    </div>
+  );
 }

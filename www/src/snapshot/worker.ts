@@ -1,6 +1,48 @@
-import type { Input } from "../../generated/core.js";
-import type { Inference } from "./types.ts";
+// The snapshot's calls in the worker: the core's functions, with the types of their answers.
+import * as core from "../../generated/core.js";
+import { plural } from "../ui/format.ts";
+import type * as T from "./types.ts";
 
-export const openSnapshot = (_slot: string, _inputs: Input[]): string | Inference => "";
-export const closeSnapshot = (_slot: string): void => {};
-export const snapshotCalls = {};
+type Side = "snapshot" | "baseline";
+
+/** Returns the input's heading, or the steps of an inference that failed. */
+export function openSnapshot(side: Side, inputs: core.Input[]): { title: string; detail: string } | T.Inference {
+  const result: T.Overview | T.Inference = core.openSnapshot(inputs, side === "baseline");
+  if ("steps" in result) return result;
+  const { objects, classes } = result.counts;
+  const facts = [
+    result.engine && `UE ${result.engine}`,
+    plural(objects, "object"),
+    plural(classes, "class", "classes"),
+  ];
+  return { title: result.program || (inputs[0]?.name ?? ""), detail: facts.filter(Boolean).join(" · ") };
+}
+
+export function closeSnapshot(side: Side): void {
+  core.closeSnapshot(side === "baseline");
+}
+
+type SnapshotCalls = {
+  overview(): T.Overview;
+  treemap(byClass: boolean, measure: T.Measure): T.Tile[];
+  find(query: string): T.Found;
+  resolve(path: string, index: number | undefined): number | undefined;
+  showTree(kind: T.TreeKind, filter: string, selected: number | undefined): { count: number; selected: number | null };
+  treeRows(start: number, count: number): T.TreeRow[];
+  toggleTreeRow(row: number): void;
+  subject(id: number): T.Subject;
+  typeView(id: number): T.TypeView | null;
+  cppLines(id: number): T.Span[][];
+  list(id: number, kind: T.ListKind, start: number, count: number): T.Page<T.Entry>;
+  values(id: number, request: T.ValueRequest, start: number, count: number): [T.Page<T.ValueRow>, number | null] | null;
+  bytes(id: number, start: number, end: number): (number | null)[];
+  shareType(id: number): string;
+  readSharedType(json: Uint8Array): [{ program: string; view: T.TypeView }, T.Span[][]];
+  diffSummary(): T.DiffSummary;
+  diffChanges(shifted: boolean, filter: string, start: number, count: number): T.Page<T.Change>;
+  diffInstances(filter: string, start: number, count: number): T.Page<T.Growth>;
+  exportFormats(): T.ExportFormat[];
+  exportFile(request: T.ExportRequest, toMerge: core.Input[]): [name: string, content: Blob, warnings: string[]];
+};
+
+export const snapshotCalls: SnapshotCalls = core;

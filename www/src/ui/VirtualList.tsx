@@ -16,21 +16,28 @@ export interface VirtualListProps<Row> {
   children(row: Row, index: number): ComponentChildren;
   /** The row to mark and scroll to. */
   selected?: number | undefined;
+  /** If given, the list scrolls to the selected row when this changes, and not when that row merely moves. */
+  revealOn?: unknown;
   /** A click or Enter on a row. By default Enter follows the row's first link. */
   onActivate?(row: Row, index: number): void;
   /** Any other key. Returns the row to move to, if it has handled the key. */
   onKey?(key: string, row: Row, index: number): number | undefined;
   rowAttributes?(row: Row): HTMLAttributes<HTMLDivElement>;
   isTree?: boolean;
+  /** Column headers. With them, `children` gives each row's cells; see Grid. */
+  header?: ComponentChildren;
+  style?: Record<string, string>;
   class?: string;
 }
 
 /** A list of any length with rows of one line. It fills its flex parent, and the arrow keys walk it. */
 export function VirtualList<Row>(props: VirtualListProps<Row>): JSX.Element {
-  const { count, selected, isTree } = props;
+  const { count, selected, isTree, header } = props;
   const id = useId();
   const scroller = useRef<HTMLDivElement>(null);
-  const view = useRowsInView(scroller, count);
+  const hasCells = !isTree || Boolean(header);
+  const headerRows = header ? 1 : 0;
+  const view = useRowsInView(scroller, count, headerRows);
   const [wantedCursor, setCursor] = useState(0);
   const cursor = Math.min(wantedCursor, count - 1);
 
@@ -50,7 +57,7 @@ export function VirtualList<Row>(props: VirtualListProps<Row>): JSX.Element {
 
   useLayoutEffect(() => {
     if (selected !== undefined) moveCursor(selected);
-  }, [selected]);
+  }, [props.revealOn ?? selected]);
 
   function onKeyDown(event: KeyboardEvent): void {
     if (event.target !== scroller.current || event.ctrlKey || event.metaKey || event.altKey) return;
@@ -75,8 +82,8 @@ export function VirtualList<Row>(props: VirtualListProps<Row>): JSX.Element {
     if (row === undefined) return undefined;
     const attributes: HTMLAttributes<HTMLDivElement> = {
       id: `${id}-${index}`,
-      role: isTree ? "treeitem" : "row",
-      "aria-rowindex": isTree ? undefined : index + 1,
+      role: hasCells ? "row" : "treeitem",
+      "aria-rowindex": hasCells ? headerRows + index + 1 : undefined,
       "aria-selected": index === selected,
       style: { transform: `translateY(${top}px)` },
       onClick(event) {
@@ -85,26 +92,28 @@ export function VirtualList<Row>(props: VirtualListProps<Row>): JSX.Element {
       },
       ...props.rowAttributes?.(row),
     };
-    const cell: HTMLAttributes<HTMLDivElement> = { class: "list-cell", role: isTree ? undefined : "gridcell" };
+    const cell: HTMLAttributes<HTMLDivElement> = { class: "list-cell", role: hasCells ? "gridcell" : undefined };
     return (
       <div key={index} {...attributes} class={`list-row ${attributes.class ?? ""}`} data-cursor={index === cursor}>
-        <div {...cell}>{props.children(row, index)}</div>
+        {header ? props.children(row, index) : <div {...cell}>{props.children(row, index)}</div>}
       </div>
     );
   }
 
   const isDrawn = (index: number): boolean => rowAt(index) !== undefined && view.rows.some((r) => r.index === index);
   const attributes: HTMLAttributes<HTMLDivElement> = {
-    role: isTree ? "tree" : "grid",
+    role: isTree ? (header ? "treegrid" : "tree") : "grid",
+    style: props.style,
     tabIndex: 0,
     "aria-label": props.label,
-    "aria-rowcount": isTree ? undefined : count,
+    "aria-rowcount": hasCells ? headerRows + count : undefined,
     "aria-busy": count > 0 && !view.rows.some(({ index }) => rowAt(index) !== undefined),
     "aria-activedescendant": isDrawn(cursor) ? `${id}-${cursor}` : undefined,
     onKeyDown,
   };
   return (
     <div ref={scroller} class={`list ${props.class ?? ""}`} {...attributes}>
+      {header}
       <div class="list-rows" style={{ height: `${view.height}px` }}>
         {view.rows.map(drawRow)}
       </div>

@@ -24,7 +24,7 @@ export interface RowsInView {
   reveal(index: number): void;
 }
 
-export function useRowsInView(scroller: RefObject<HTMLElement | null>, count: number): RowsInView {
+export function useRowsInView(scroller: RefObject<HTMLElement | null>, count: number, headerRows: number): RowsInView {
   const [, redraw] = useReducer<number, void>((draws) => draws + 1, 0);
   // A row's slot is its index less `shift`.
   const [state] = useState({ shift: 0, offset: 0 });
@@ -65,7 +65,8 @@ export function useRowsInView(scroller: RefObject<HTMLElement | null>, count: nu
     rows: virtualizer.getVirtualItems().map(({ index, start }) => ({ index: index + state.shift, top: start })),
     reveal(index) {
       if (!scroller.current) return;
-      const { scrollTop, clientHeight } = scroller.current;
+      const { scrollTop } = scroller.current;
+      const clientHeight = Math.max(ROW_HEIGHT, scroller.current.clientHeight - headerRows * ROW_HEIGHT);
       const [top, row] = [scrollTop + state.shift * ROW_HEIGHT, index * ROW_HEIGHT];
       const nearest = Math.min(row, Math.max(top, row + ROW_HEIGHT - clientHeight));
       const isFar = Math.abs(nearest - top) > 2 * ROW_HEIGHT;

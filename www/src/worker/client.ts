@@ -7,7 +7,7 @@ import type { Calls } from "./main.ts";
 import workerUrl from "./main.ts?worker&url";
 import type { Progress, Reply, Request } from "./protocol.ts";
 
-/** Ends the calls that were waiting when their worker was stopped. It is never shown. */
+/** Ends a call whose worker was stopped or whose file was closed. It is never shown. */
 export class Stopped extends Error {}
 
 export const progress = signal<Progress | undefined>(undefined);
@@ -36,7 +36,7 @@ function receive(reply: Reply): void {
     const call = waiting.get(reply.id);
     waiting.delete(reply.id);
     if (reply.kind === "result") call?.resolve(reply.value);
-    else call?.reject(new Error(reply.message));
+    else call?.reject(reply.kind === "stale" ? new Stopped() : new Error(reply.message));
   }
 }
 

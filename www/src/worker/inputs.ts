@@ -9,6 +9,8 @@ export type Slot = "snapshot" | "baseline" | "crash";
 
 export interface Opened {
   title: string;
+  /** Shown beside the title where there is room. */
+  detail?: string;
   inputs: Input[];
 }
 
@@ -32,7 +34,7 @@ function openReflection(slot: "snapshot" | "baseline", files: Input[], profiles:
   const inputs = [...files, ...(profiles.length > 0 ? profiles : waitingProfiles)];
   waitingProfiles = [];
   const result = openSnapshot(slot, inputs);
-  if (typeof result === "string") return { opened: { [slot]: { title: result, inputs } } };
+  if ("title" in result) return { opened: { [slot]: { ...result, inputs } } };
   return { opened: {}, failure: { name: files[0]?.name ?? "", inference: result } };
 }
 

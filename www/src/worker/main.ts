@@ -19,9 +19,9 @@ async function handle(request: Request): Promise<void> {
     const message = error instanceof Error ? error.message : String(error);
     // A panic is a trap; running out of stack or memory is a RangeError.
     const isFatal = error instanceof WebAssembly.RuntimeError || error instanceof RangeError;
-    send(
-      isFatal || request.kind === "start" ? { kind: "failed", message } : { kind: "error", id: request.id, message },
-    );
+    if (isFatal || request.kind === "start") send({ kind: "failed", message });
+    else if (error instanceof Error && error.name === "Stale") send({ kind: "stale", id: request.id });
+    else send({ kind: "error", id: request.id, message });
   }
 }
 

@@ -14,6 +14,8 @@ export type Request =
 export type Reply =
   | { kind: "result"; id: number; value: unknown }
   | { kind: "error"; id: number; message: string }
+  /** The call was about a file that has since been closed. */
+  | { kind: "stale"; id: number }
   | { kind: "progress"; progress: Progress }
   /** The wasm instance can no longer be trusted. */
   | { kind: "failed"; message: string };

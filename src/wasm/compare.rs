@@ -1,0 +1,68 @@
+//! The comparison of the open snapshot with an older one.
+
+use super::snapshot::{Answer, rows, stale, with_explorer};
+use super::to_js;
+use crate::model::query::diff::{Diff, diff};
+use crate::model::query::{Explorer, Page, contains_folded};
+use serde::Serialize;
+use std::cell::RefCell;
+use wasm_bindgen::prelude::*;
+
+thread_local! {
+    static BASELINE: RefCell<Option<Explorer>> = const { RefCell::new(None) };
+    static DIFF: RefCell<Option<Diff>> = const { RefCell::new(None) };
+}
+
+pub(super) fn set_baseline(explorer: Option<Explorer>) {
+    BASELINE.set(explorer);
+}
+
+pub(super) fn forget_diff() {
+    DIFF.set(None);
+}
+
+fn with_diff(act: impl FnOnce(&Diff) -> Result<JsValue, JsError>) -> Answer {
+    with_explorer(|new| {
+        BASELINE.with_borrow(|old| {
+            let old = old.as_ref().ok_or_else(stale)?;
+            DIFF.with_borrow_mut(|kept| Ok(act(kept.get_or_insert_with(|| diff(old, new)))?))
+        })
+    })
+}
+
+#[derive(Serialize)]
+struct Summary<'a> {
+    changes: usize,
+    shifted: usize,
+    instances: usize,
+    notes: &'a [String],
+}
+
+#[wasm_bindgen(js_name = diffSummary)]
+pub fn diff_summary() -> Answer {
+    with_diff(|Diff { changes, shifted, instances, notes }| {
+        to_js(&Summary { changes: changes.len(), shifted: shifted.len(), instances: instances.len(), notes })
+    })
+}
+
+fn page<Row: Serialize>(
+    all: &[Row],
+    keep: impl Fn(&&Row) -> bool,
+    start: usize,
+    count: usize,
+) -> Result<JsValue, JsError> {
+    let kept: Vec<_> = all.iter().filter(keep).collect();
+    to_js(&Page { count: kept.len(), rows: crate::model::query::window(&kept, rows(start, count)).to_vec() })
+}
+
+#[wasm_bindgen(js_name = diffChanges)]
+pub fn diff_changes(shifted: bool, filter: &str, start: usize, count: usize) -> Answer {
+    let filter = filter.to_lowercase();
+    with_diff(|diff| page(if shifted { &diff.shifted } else { &diff.changes }, |it| it.mentions(&filter), start, count))
+}
+
+#[wasm_bindgen(js_name = diffInstances)]
+pub fn diff_instances(filter: &str, start: usize, count: usize) -> Answer {
+    let filter = filter.trim().to_lowercase();
+    with_diff(|diff| page(&diff.instances, |growth| contains_folded(&growth.class, &filter), start, count))
+}

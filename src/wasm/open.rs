@@ -1,0 +1,71 @@
+//! Sorts dropped files by kind, and opens reflection inputs.
+
+use super::source::{Input, named_sources};
+use super::{progress, snapshot, to_js};
+use crate::model::Model;
+use crate::model::query::{Explorer, InferenceView};
+use crate::{Error, NamedSource, Options, formats, input, unpack};
+use serde::Serialize;
+use wasm_bindgen::prelude::*;
+
+/// Positions in a list of files.
+#[derive(Default, Serialize)]
+pub(super) struct Classified {
+    /// The files of each input. Only a Dumpspace set has more than one.
+    pub reflection: Vec<Vec<usize>>,
+    pub profiles: Vec<usize>,
+}
+
+impl Classified {
+    pub fn of(files: &[NamedSource]) -> Self {
+        let (mut found, mut set) = (Self::default(), Vec::new());
+        for (position, file) in files.iter().enumerate() {
+            progress("Looking at the files", position as f64, files.len() as f64);
+            if input::is_profile(file) {
+                found.profiles.push(position);
+            } else if !input::recognises(file) {
+                continue;
+            } else if unpack::peek(file).unwrap_or_default().iter().any(formats::is_part_of_set) {
+                set.push(position);
+            } else {
+                found.reflection.push(vec![position]);
+            }
+        }
+        found.reflection.extend(Some(set).filter(|set| !set.is_empty()));
+        found
+    }
+}
+
+#[wasm_bindgen(unchecked_return_type = "{ reflection: number[][], profiles: number[] }")]
+pub fn classify(inputs: Vec<Input>) -> Result<JsValue, JsError> {
+    to_js(&Classified::of(&named_sources(&inputs)))
+}
+
+pub(super) fn open_model(files: &[NamedSource]) -> crate::Result<Model> {
+    crate::open(files, &Options { progress: &|stage, fraction| progress(stage, fraction, 1.0), ..Options::default() })
+}
+
+pub(super) fn cannot_open(files: &[NamedSource], error: &Error) -> JsError {
+    let name = files.first().map_or("the input", |file| &file.name);
+    JsError::new(&format!("Cannot open {name}: {error}"))
+}
+
+/// Opens one input, as the snapshot or as the older side of a comparison. Returns its overview, or
+/// `{ steps, … }` if the inference failed. On any failure, what was open stays open.
+#[wasm_bindgen(js_name = openSnapshot)]
+pub fn open_snapshot(inputs: Vec<Input>, as_baseline: bool) -> Result<JsValue, JsError> {
+    let files = named_sources(&inputs);
+    let explorer = match open_model(&files) {
+        Ok(model) => Explorer::new(model),
+        Err(Error::Inference(inference)) => return to_js(&InferenceView::from(&*inference)),
+        Err(error) => return Err(cannot_open(&files, &error)),
+    };
+    let overview = to_js(&explorer.overview());
+    snapshot::replace(as_baseline, Some(explorer));
+    overview
+}
+
+#[wasm_bindgen(js_name = closeSnapshot)]
+pub fn close_snapshot(baseline: bool) {
+    snapshot::replace(baseline, None);
+}

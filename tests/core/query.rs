@@ -1,0 +1,194 @@
+//! The questions that the viewer asks, on the test engine's game.
+
+use std::sync::Arc;
+use test_engine::{Graph, Layout, build};
+use uescope::model::ObjectId;
+use uescope::model::query::{Explorer, Kind, ListKind, Measure, Span, TreeKind, ValueRequest};
+use uescope::{NamedSource, Options};
+
+const KEEPER: &str = "/Game/Maps/Island.Island:PersistentLevel:BP_Keeper_C_0";
+const ALL: std::ops::Range<usize> = 0..usize::MAX;
+
+pub fn explore_bytes(bytes: Vec<u8>) -> Explorer {
+    let file = NamedSource { name: "game".to_owned(), bytes: Arc::new(bytes) };
+    Explorer::new(uescope::open(&[file], &Options::default()).unwrap())
+}
+
+pub fn explore(graph: &Graph) -> Explorer {
+    explore_bytes(build(&Layout::stock("5.3"), graph).minidump())
+}
+
+fn object(explorer: &Explorer, path: &str) -> ObjectId {
+    explorer.resolve(path, None).unwrap_or_else(|| panic!("nothing is at {path}"))
+}
+
+fn text(spans: &[Span]) -> String {
+    spans.iter().map(|span| span.text.as_str()).collect()
+}
+
+fn found(explorer: &Explorer, query: &str) -> Vec<String> {
+    explorer.find(query).entries.into_iter().map(|entry| entry.name).collect()
+}
+
+fn listed(explorer: &Explorer, kind: ListKind, path: &str) -> Vec<String> {
+    let rows = explorer.list(kind, object(explorer, path), ALL).rows;
+    rows.iter().map(|entry| format!("{} {}", entry.place.rsplit(['.', ':', '/']).next().unwrap(), entry.name)).collect()
+}
+
+#[test]
+fn the_best_match_comes_first() {
+    let game = explore(&Graph::game());
+    for (query, kind, name) in [
+        ("actor", Kind::Class, "Actor"),
+        ("FVector_NetQuantize", Kind::Struct, "Vector_NetQuantize"),
+        ("keepchar", Kind::Class, "KeeperCharacter"),
+        ("Character's movement component", Kind::Member, "CharacterMovement"),
+        ("AKeeperCharacter::Tags", Kind::Member, "Tags"),
+        ("/script/lighthouse.lamp.refill", Kind::Function, "Refill"),
+        ("gale", Kind::Entry, "Gale"),
+        ("BP_Gull_C_2147482512", Kind::Object, "BP_Gull_C_2147482512"),
+        ("gull_elder_c_0", Kind::Object, "BP_Gull_Elder_C_0"),
+        ("CAFÉ", Kind::Member, "Café"),
+        ("favourite mug", Kind::Member, "Favourite Mug"),
+        ("smugglers", Kind::Name, "Smugglers"),
+    ] {
+        let best = game.find(query).entries.into_iter().next().map(|entry| (entry.kind, entry.name));
+        assert_eq!(best, Some((kind, name.to_owned())), "{query}");
+    }
+}
+
+#[test]
+fn filters_narrow_a_search_and_explain_their_mistakes() {
+    let game = explore(&Graph::game());
+    assert_eq!(found(&game, "is:BP_Gull_C kind:class"), ["BP_Gull_C", "BP_Gull_Elder_C"]);
+    assert_eq!(found(&game, "is:Boat in:persistentlevel"), ["Boat_Petrel", "Boat_Marigold"]);
+    assert_eq!(found(&game, "flag:FUNC_NetServer in:lighthouse"), ["ServerRow"]);
+    assert_eq!(found(&game, "uses:FLogEntry"), ["Logbook", "Entry"]);
+    assert_eq!(found(&game, "kind:name,entry drizzle"), ["Drizzle"]);
+    for (query, hint) in [("kind:", "kind: takes"), ("is:nothing", "No type is named"), ("flag:x", "No flag is named")] {
+        assert!(game.find(query).note.unwrap().starts_with(hint), "{query}");
+    }
+}
+
+#[test]
+fn places_lead_to_members() {
+    let text = "package /Script/Places
+        struct Pair
+            First: i32
+            Second: i32
+        class Holder : Object
+            Pairs: Pair[2]
+            bOne: bit
+            bTwo: bit
+            Far: i64
+            fn Act()
+        object Held : Holder";
+    let game = explore(&Graph::engine().declare(text));
+    assert_eq!(found(&game, "Holder+0x35"), ["Pairs[1].Second+0x1", "Holder"]);
+    assert_eq!(found(&game, "uholder + 56"), ["bOne", "bTwo", "Holder"]);
+    for (offset, note) in [("0x10", "own member Class"), ("0x39", "padding"), ("0x48", "past the end")] {
+        assert!(game.find(&format!("Holder+{offset}")).note.unwrap().contains(note), "{offset}");
+    }
+    let address = game.model.objects[object(&game, "/Script/Places.Held")].address;
+    assert_eq!(found(&game, &format!("{address:#x}")), ["Held"]);
+    assert_eq!(found(&game, &format!("{:08X}`{:08X}", address >> 32, (address + 0x40) as u32)), ["Far", "Held"]);
+    let holder = game.type_view(object(&game, "/Script/Places.Holder")).unwrap();
+    assert_eq!(found(&game, holder.functions[0].code.as_ref().unwrap()), ["Act"]);
+}
+
+#[test]
+fn any_search_gets_an_answer_whose_links_resolve() {
+    let game = explore(&Graph::game());
+    let pieces = "a Actor gull _ 0 0x ffffffffffffffff + . : :: / ` é 灯 İ is: in: kind: flag: uses: , 4294967295 's";
+    let pieces: Vec<_> = pieces.split(' ').chain([" "]).collect();
+    let mut random = fastrand::Rng::with_seed(6);
+    for _ in 0..1500 {
+        let query: String = (0..random.usize(1..6)).map(|_| *random.choice(&pieces).unwrap()).collect();
+        for link in game.find(&query).entries.into_iter().take(3).filter_map(|entry| entry.link) {
+            assert!(game.resolve(&link.path, link.index).is_some(), "{query} leads to {link:?}");
+        }
+    }
+}
+
+#[test]
+fn an_index_picks_among_objects_that_share_a_path() {
+    let mut model = explore(&Graph::game()).model;
+    let boats = ["Petrel", "Marigold"].map(|name| model.find_path(&KEEPER.replace("BP_Keeper_C_0", &format!("Boat_{name}")))[0]);
+    model.objects[boats[1]].name = model.objects[boats[0]].name;
+    let game = Explorer::new(model);
+    for boat in boats {
+        let link = game.subject(boat).link;
+        assert_eq!(game.resolve(&link.path.to_uppercase(), link.index), Some(boat));
+    }
+}
+
+#[test]
+fn members_and_gaps_cover_every_byte_of_a_type() {
+    let game = explore(&Graph::game());
+    for definition in game.model.structs.iter() {
+        let view = game.type_view(definition.object).unwrap();
+        let mut end = 0;
+        for field in view.groups.iter().rev().flat_map(|group| &group.fields) {
+            assert!(field.offset.unwrap() <= end, "{} has a hole before {}", view.path, field.name);
+            end = end.max(field.offset.unwrap() + field.size.unwrap());
+        }
+        assert!(end >= view.size.unwrap(), "{}", view.path);
+    }
+}
+
+#[test]
+fn related_things_are_listed() {
+    let game = explore(&Graph::game());
+    let uses = listed(&game, ListKind::Uses, "/Script/Lighthouse.Interactable");
+    assert_eq!(uses, ["BP_Chest BP_Chest_C", "KeeperCharacter Focus", "Lighthouse Lamp"]);
+    assert_eq!(listed(&game, ListKind::Instances, "/Game/Blueprints/BP_Gull.BP_Gull_C").len(), 3);
+    let referrers = listed(&game, ListKind::Referrers, &KEEPER.replace("BP_Keeper_C_0", "Boat_Petrel"));
+    assert_eq!(referrers, ["LighthouseGameState_0 Sightings", "BP_Keeper_C_0 LastVisitor", "BP_Keeper_C_0 CanTrade"]);
+    // The second question is answered from the index that the first one built.
+    assert!(listed(&game, ListKind::Referrers, KEEPER).contains(&"PlayerController_0 AcknowledgedPawn".to_owned()));
+}
+
+#[test]
+fn the_tree_opens_down_to_the_selection_and_folds_again() {
+    let game = explore(&Graph::game());
+    let closed = game.show_tree(TreeKind::Objects, "", None).count;
+    let keeper = Some(object(&game, KEEPER));
+    let mut row = game.show_tree(TreeKind::Objects, "", keeper).selected.unwrap();
+    let mut names = Vec::new();
+    loop {
+        let here = game.tree_rows(row..row + 1).remove(0);
+        names.push(here.entry.name);
+        let Some(parent) = here.parent else { break };
+        row = parent;
+    }
+    assert_eq!(names, ["BP_Keeper_C_0", "PersistentLevel", "Island", "/Game/Maps/Island"]);
+    game.toggle_tree_row(row);
+    let shape = game.show_tree(TreeKind::Objects, "", keeper);
+    assert_eq!((shape.count, shape.selected), (closed, None));
+}
+
+#[test]
+fn values_open_on_request_and_name_the_default_that_they_left() {
+    let game = explore(&Graph::game());
+    let rows = |request: &ValueRequest| game.values(object(&game, KEEPER), request, ALL).unwrap().0.rows;
+    let mut request = ValueRequest { only_changed: true, ..ValueRequest::default() };
+    let changed = rows(&request);
+    let named = |name: &str| changed.iter().find(|row| row.name == name);
+    assert_eq!(named("Health").map(|row| (text(&row.value), row.default.as_deref())), Some(("87.5".into(), Some("100.0"))));
+    assert!(named("Stamina").is_none());
+
+    request.open = vec![named("Reputation").unwrap().key.clone()];
+    let inner = rows(&request).into_iter().filter(|row| row.key.len() == 2);
+    let inner: Vec<_> = inner.map(|row| format!("{} {}", row.name, text(&row.value))).collect();
+    assert_eq!(inner, ["[Fishers] 0.8", "[Smugglers] -0.25", "[Gulls] 1.0"]);
+}
+
+#[test]
+fn the_treemap_accounts_for_every_object() {
+    let game = explore(&Graph::game());
+    for by_class in [false, true] {
+        let groups = game.treemap(by_class, Measure::Objects);
+        assert_eq!(groups.iter().map(|group| group.tile.amount).sum::<f64>(), game.model.objects.len() as f64);
+        assert_eq!(groups[0].tiles.iter().map(|tile| tile.amount).sum::<f64>(), groups[0].tile.amount);
+    }
+}

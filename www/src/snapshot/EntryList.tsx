@@ -1,0 +1,54 @@
+import type { JSX } from "preact";
+import { Grid, type GridColumn } from "../ui/Grid.tsx";
+import { useQuery } from "../ui/use-query.ts";
+import { worker } from "../worker/client.ts";
+import { hrefOf, KindMark } from "./parts.tsx";
+import type { Entry, ListKind } from "./types.ts";
+
+const WORDS: Record<ListKind, { label: string; detail?: string; place: string; none: string }> = {
+  children: { label: "Children", detail: "Class", place: "In", none: "Nothing lies inside this object." },
+  instances: { label: "Instances", detail: "Class", place: "In", none: "This file holds no instance of this class." },
+  subtypes: { label: "Subtypes", place: "Package", none: "Nothing derives from this type." },
+  uses: { label: "Uses", detail: "Type", place: "Used by", none: "No member or parameter has this type." },
+  referrers: { label: "Referrers", detail: "Type", place: "Of", none: "No reflected member points at this object." },
+};
+
+/** The last part of a path stands out, and its start is what gets cut. */
+export function Place({ path }: { path: string }): JSX.Element {
+  const split = path.search(/[^.:/]*$/);
+  return (
+    <span class="place" title={path}>
+      <span class="clip muted">{path.slice(0, split)}</span>
+      <span class="clip">{path.slice(split)}</span>
+    </span>
+  );
+}
+
+function Name({ entry }: { entry: Entry }): JSX.Element {
+  return (
+    <span style={{ marginLeft: `${entry.depth * 16}px` }}>
+      <KindMark kind={entry.kind} /> <a href={hrefOf(entry.link ?? {})}>{entry.name}</a>
+    </span>
+  );
+}
+
+export function EntryList({ id, kind }: { id: number; kind: ListKind }): JSX.Element {
+  const words = WORDS[kind];
+  const count = useQuery(() => worker.snapshot.list(id, kind, 0, 0), [id, kind])?.count;
+  if (count === undefined) return <p class="empty">{kind === "referrers" && "Reading every object…"}</p>;
+  if (count === 0) return <p class="empty">{words.none}</p>;
+  const columns: GridColumn<Entry>[] = [
+    { title: "Name", width: [220, 2], cell: (entry) => <Name entry={entry} /> },
+    { title: words.place, width: [240, 3], cell: (entry) => <Place path={entry.place} /> },
+    { title: words.detail ?? "", width: [200, 2], class: "mono muted", cell: (entry) => entry.detail },
+  ];
+  return (
+    <Grid
+      label={words.label}
+      columns={columns.filter((column) => column.title)}
+      count={count}
+      load={async (start, length) => (await worker.snapshot.list(id, kind, start, length)).rows}
+      inputs={[id, kind]}
+    />
+  );
+}

@@ -1,0 +1,95 @@
+import type { JSX } from "preact";
+import { useReducer } from "preact/hooks";
+import { go, hrefTo, hrefWith, param } from "../app/link.ts";
+import { showError } from "../app/status.ts";
+import { Filter } from "../ui/Filter.tsx";
+import { formatCount } from "../ui/format.ts";
+import { useQuery } from "../ui/use-query.ts";
+import { VirtualList } from "../ui/VirtualList.tsx";
+import { worker } from "../worker/client.ts";
+import { KindMark, Twisty } from "./parts.tsx";
+import type { Link, Subject, TreeKind, TreeRow } from "./types.ts";
+
+const TITLES: Record<TreeKind, string> = { types: "Types", objects: "Objects", names: "Names" };
+const KINDS = Object.keys(TITLES) as TreeKind[];
+
+export function Tree({ subject }: { subject: Subject | undefined }): JSX.Element {
+  const natural = subject?.kind === "object" ? "objects" : "types";
+  const kind = KINDS.find((known) => known === param("list")) ?? natural;
+  const filter = param("filter") ?? "";
+  const [toggles, countToggle] = useReducer<number, void>((count) => count + 1, 0);
+  const shape = useQuery(
+    async () => ({
+      ...(await worker.snapshot.showTree(kind, filter, subject?.id)),
+      key: `${kind} ${filter}`,
+      id: subject?.id,
+    }),
+    [kind, filter, subject?.id, toggles],
+  );
+
+  const href = (link: Link): string => hrefTo({ ...link, list: kind === "types" ? undefined : kind, filter });
+  function toggle(index: number): void {
+    worker.snapshot.toggleTreeRow(index).catch(showError);
+    countToggle();
+  }
+  function activate(row: TreeRow, index: number): void {
+    if (row.kind === "package" && row.children > 0) toggle(index);
+    else if (row.link) go(href(row.link));
+  }
+  function onKey(key: string, row: TreeRow, index: number): number | undefined {
+    if (key !== "ArrowRight" && key !== "ArrowLeft") return undefined;
+    if (row.children > 0 && row.open === (key === "ArrowLeft")) toggle(index);
+    else if (key === "ArrowLeft") return row.parent ?? index;
+    else if (row.open) return index + 1;
+    return index;
+  }
+
+  return (
+    <section class="tree fill" aria-label="Browse">
+      <div class="tabs">
+        {KINDS.map((each) => (
+          <a key={each} href={hrefWith({ list: each })} aria-current={each === kind}>
+            {TITLES[each]}
+          </a>
+        ))}
+      </div>
+      <Filter label={`Filter ${kind}`} name="filter" />
+      {shape?.count === 0 && <p class="empty">No {kind} match.</p>}
+      {shape && shape.count > 0 && (
+        <VirtualList
+          key={shape.key}
+          label={TITLES[kind]}
+          isTree
+          count={shape.count}
+          load={worker.snapshot.treeRows}
+          inputs={[shape]}
+          selected={shape.selected ?? undefined}
+          revealOn={shape.id}
+          onActivate={activate}
+          onKey={onKey}
+          rowAttributes={(row) => ({
+            "aria-level": row.depth + 1,
+            "aria-expanded": row.children > 0 ? row.open : undefined,
+          })}
+        >
+          {(row, index) => (
+            <>
+              <Twisty depth={row.depth} open={row.children > 0 ? row.open : null} onToggle={() => toggle(index)} />
+              <KindMark kind={row.kind} />
+              {row.link && row.kind !== "package" ? (
+                <a class="clip" href={href(row.link)} title={row.link.path} tabIndex={-1}>
+                  {row.name}
+                </a>
+              ) : (
+                <span class="clip" title={row.name}>
+                  {row.name}
+                </span>
+              )}
+              <span class="count clip tree-detail">{row.children > 0 ? formatCount(row.children) : row.detail}</span>
+            </>
+          )}
+        </VirtualList>
+      )}
+    </section>
+  );
+}

@@ -1,0 +1,52 @@
+import type { JSX } from "preact";
+import { formatBytes } from "../../ui/format.ts";
+import { CopyButton } from "../../ui/output.tsx";
+import { type Tab, Tabs } from "../../ui/Tabs.tsx";
+import { useQuery } from "../../ui/use-query.ts";
+import { worker } from "../../worker/client.ts";
+import { EntryList } from "../EntryList.tsx";
+import { Chain, Flags, Heading, InlineFacts, Spans } from "../parts.tsx";
+import type { Subject } from "../types.ts";
+import { RawBytes } from "./RawBytes.tsx";
+import { Values } from "./Values.tsx";
+
+/** An object that is not a type: an instance or a package. */
+export function ObjectView({ subject }: { subject: Subject }): JSX.Element {
+  const { id, kind, address, size, flags, class_id: classId } = subject;
+  const against = flags.includes("ClassDefaultObject") ? "parent class" : "class default";
+  const tabs: (Tab | false)[] = [
+    kind === "object" && { id: "values", title: "Values", content: () => <Values id={id} against={against} /> },
+    {
+      id: "children",
+      title: "Children",
+      count: subject.children,
+      content: () => <EntryList id={id} kind="children" />,
+    },
+    { id: "referrers", title: "Referrers", content: () => <Referrers id={id} /> },
+    address !== null &&
+      classId !== null && { id: "bytes", title: "Bytes", content: () => <RawBytes id={id} classId={classId} /> },
+  ];
+  return (
+    <>
+      <Heading kind={kind} name={subject.name} above={<Chain spans={subject.outers} separator=" › " />}>
+        <CopyButton label="Copy path" text={() => subject.link.path} />
+      </Heading>
+      <InlineFacts
+        facts={[
+          ["Class", subject.class ? <Spans key="" spans={[subject.class]} /> : "unknown"],
+          ["Address", address ? <code key="">{address}</code> : "unknown"],
+          ["Index", String(subject.index)],
+          ["Size", size === null ? "unknown" : formatBytes(size)],
+          ["Flags", flags.length > 0 && <Flags key="" flags={flags} />],
+        ]}
+      />
+      <Tabs label="Object" tabs={tabs} clears={["open", "changed"]} />
+    </>
+  );
+}
+
+function Referrers({ id }: { id: number }): JSX.Element | null {
+  const overview = useQuery(() => worker.snapshot.overview(), []);
+  if (overview?.without_values) return <p class="empty">{overview.without_values}</p>;
+  return overview ? <EntryList id={id} kind="referrers" /> : null;
+}

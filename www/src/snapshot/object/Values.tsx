@@ -1,0 +1,108 @@
+import type { JSX } from "preact";
+import { go, hrefWith, param } from "../../app/link.ts";
+import { Grid, type GridColumn } from "../../ui/Grid.tsx";
+import { useQuery } from "../../ui/use-query.ts";
+import { worker } from "../../worker/client.ts";
+import { plainText, Spans, Twisty } from "../parts.tsx";
+import type { ValueRow } from "../types.ts";
+
+/** The link's `open` lists the open rows, such as `12_12.0`. */
+const openKeys = (): string[] => (param("open") ?? "").split("_").filter((key) => /^\d{1,9}(\.\d{1,9})*$/.test(key));
+
+function toggle(row: ValueRow): void {
+  const key = row.key.join(".");
+  const others = openKeys().filter((open) => !`${open}.`.startsWith(`${key}.`));
+  go(hrefWith({ open: (row.open ? others : [...others, key]).join("_") }), { replace: true });
+}
+
+function onKey(key: string, row: ValueRow, index: number): number | undefined {
+  if (key !== "ArrowRight" && key !== "ArrowLeft") return undefined;
+  if (row.open === (key === "ArrowLeft")) toggle(row);
+  return index;
+}
+
+function activate(row: ValueRow): void {
+  if (row.open !== null) toggle(row);
+  else if (row.key.length === 1) go(hrefWith({ member: row.name }), { replace: true });
+}
+
+function nameCell(row: ValueRow): JSX.Element {
+  return (
+    <span class={row.default === null ? undefined : "differs"} title={row.name}>
+      <Twisty depth={row.key.length - 1} open={row.open} onToggle={() => toggle(row)} />
+      {row.name}
+    </span>
+  );
+}
+
+function valueCell({ value }: ValueRow): JSX.Element {
+  return (
+    <span title={plainText(value)}>
+      <Spans spans={value} />
+    </span>
+  );
+}
+
+const COLUMNS: GridColumn<ValueRow>[] = [
+  { title: "Name", width: [170, 3], cell: nameCell },
+  { title: "Value", width: [170, 4], class: "mono", cell: valueCell },
+  {
+    title: "Default",
+    width: [110, 1.5],
+    class: "mono muted",
+    cell: (row) => <span title={row.default ?? ""}>{row.default}</span>,
+  },
+  { title: "Type", width: [160, 2], class: "mono", cell: (row) => <Spans spans={row.cpp_type} /> },
+];
+
+function NoValues(): JSX.Element | null {
+  const overview = useQuery(() => worker.snapshot.overview(), []);
+  return overview ? (
+    <p class="empty">{overview.without_values ?? "This file holds no values for this object."}</p>
+  ) : null;
+}
+
+/** `against` names what the values are compared with. */
+export function Values({ id, against }: { id: number; against: string }): JSX.Element | null {
+  const request = {
+    open: openKeys().map((key) => key.split(".").map(Number)),
+    only_changed: param("changed") === "1",
+    member: param("member"),
+  };
+  const inputs = [id, JSON.stringify(request)];
+  const answer = useQuery(() => worker.snapshot.values(id, request, 0, 0), inputs);
+  if (answer === undefined) return null;
+  if (answer === null) return <NoValues />;
+  const [{ count }, selected] = answer;
+  return (
+    <>
+      <div class="toolbar">
+        <label>
+          <input
+            type="checkbox"
+            checked={request.only_changed}
+            onChange={() => go(hrefWith({ changed: request.only_changed ? undefined : 1 }), { replace: true })}
+          />
+          Only what differs from the {against}
+        </label>
+      </div>
+      {count === 0 ? (
+        <p class="empty">{request.only_changed ? "Nothing differs." : "This object has no reflected members."}</p>
+      ) : (
+        <Grid
+          label="Values"
+          isTree
+          columns={COLUMNS}
+          count={count}
+          load={async (start, length) => (await worker.snapshot.values(id, request, start, length))?.[0].rows ?? []}
+          inputs={inputs}
+          selected={selected ?? undefined}
+          revealOn={selected === null ? undefined : request.member}
+          onActivate={activate}
+          onKey={onKey}
+          rowAttributes={(row) => ({ "aria-level": row.key.length, "aria-expanded": row.open ?? undefined })}
+        />
+      )}
+    </>
+  );
+}

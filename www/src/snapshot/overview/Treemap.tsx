@@ -1,0 +1,103 @@
+import { type HierarchyRectangularNode, hierarchy, treemap } from "d3-hierarchy";
+import type { JSX } from "preact";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { go, hrefWith, param } from "../../app/link.ts";
+import { formatBytes, plural } from "../../ui/format.ts";
+import { useQuery } from "../../ui/use-query.ts";
+import { worker } from "../../worker/client.ts";
+import { hrefOf } from "../parts.tsx";
+import type { Measure, Tile } from "../types.ts";
+
+const TITLE_HEIGHT = 20;
+const HUES = [215, 160, 35, 280, 350, 190, 95, 20];
+
+type Box = HierarchyRectangularNode<Tile>;
+
+const hasRoomForText = (box: Box, lines: number): boolean => box.x1 - box.x0 > 34 && box.y1 - box.y0 >= lines * 19;
+
+function layOut(tiles: Tile[], size: [number, number]): Box[] {
+  const root = hierarchy<Tile>({ name: "", amount: 0, link: null, tiles }, (tile) => tile.tiles);
+  const layout = treemap<Tile>()
+    .size(size)
+    .round(true)
+    .paddingInner((box) => (box.depth === 0 ? 3 : 1))
+    .paddingTop((box) => (box.depth === 1 && hasRoomForText(box, 2) ? TITLE_HEIGHT : 0));
+  return layout(root.sum((tile) => (tile.tiles?.length ? 0 : tile.amount))).children ?? [];
+}
+
+function TileBox({ box, hue, measure }: { box: Box; hue: number | undefined; measure: Measure }): JSX.Element {
+  const { name, link, amount } = box.data;
+  const amountText = measure === "bytes" ? formatBytes(amount) : plural(amount, "object");
+  const Tag = link ? "a" : "span";
+  return (
+    <Tag
+      class={box.depth === 1 ? "tile group" : "tile"}
+      data-rest={box.depth === 1 && !link}
+      href={link ? hrefOf(link) : undefined}
+      title={`${name}: ${amountText}`}
+      tabIndex={link && !hasRoomForText(box, 1) ? -1 : undefined}
+      style={{
+        "--hue": hue,
+        left: `${box.x0}px`,
+        top: `${box.y0}px`,
+        width: `${box.x1 - box.x0}px`,
+        height: `${box.y1 - box.y0}px`,
+      }}
+    >
+      {hasRoomForText(box, box.children ? 2 : 1) && <span class="clip">{name.replace(/.*\//, "")}</span>}
+      {hasRoomForText(box, 2) && box.x1 - box.x0 > (box.depth === 1 ? 170 : 84) && (
+        <span class="clip amount">{amountText}</span>
+      )}
+    </Tag>
+  );
+}
+
+function Choice({ label, name, options }: { label: string; name: string; options: string[] }): JSX.Element {
+  return (
+    <label class="muted">
+      {label}
+      <select
+        value={options.find((option) => option === param(name)) ?? options[0]}
+        onChange={(event) => go(hrefWith({ [name]: event.currentTarget.value }))}
+      >
+        {options.map((option) => (
+          <option key={option}>{option}</option>
+        ))}
+      </select>
+    </label>
+  );
+}
+
+export function Treemap(): JSX.Element {
+  const [byClass, wanted] = [param("by") === "class", param("measure") === "bytes" ? "bytes" : "objects"] as const;
+  const map = useQuery(
+    async () => ({ measure: wanted, groups: await worker.snapshot.treemap(byClass, wanted) }),
+    [byClass, wanted],
+  );
+  const area = useRef<HTMLElement>(null);
+  const [size, setSize] = useState<[number, number]>([0, 0]);
+  useLayoutEffect(() => {
+    const observer = new ResizeObserver(
+      ([entry]) => entry && setSize([entry.contentRect.width, entry.contentRect.height]),
+    );
+    if (area.current) observer.observe(area.current);
+    return () => observer.disconnect();
+  }, []);
+
+  const boxes = layOut(map?.groups ?? [], size).flatMap((group, position) => {
+    const visible = group.descendants().filter((box) => box.x1 - box.x0 > 1 && box.y1 - box.y0 > 1);
+    return visible.map((box) => ({ box, hue: HUES[position % HUES.length] }));
+  });
+  return (
+    <>
+      <div class="toolbar">
+        <Choice label="Size by" name="measure" options={["objects", "bytes"]} />
+        <Choice label="Group by" name="by" options={["package", "class"]} />
+      </div>
+      <section ref={area} class="treemap" aria-label="Treemap">
+        {map?.groups.length === 0 && <p class="empty">This file does not say which class each object has.</p>}
+        {map && boxes.map(({ box, hue }, index) => <TileBox key={index} box={box} hue={hue} measure={map.measure} />)}
+      </section>
+    </>
+  );
+}

@@ -1,0 +1,106 @@
+import type { ComponentChildren, JSX } from "preact";
+import { absoluteLink, hrefTo } from "../../app/link.ts";
+import { pack } from "../../app/link-data.ts";
+import { formatCount, hex } from "../../ui/format.ts";
+import { CopyButton } from "../../ui/output.tsx";
+import { type Tab, Tabs } from "../../ui/Tabs.tsx";
+import { worker } from "../../worker/client.ts";
+import { EntryList } from "../EntryList.tsx";
+import { Values } from "../object/Values.tsx";
+import { Chain, Flags, Heading, InlineFacts, Spans } from "../parts.tsx";
+import type { ListKind, Span, Subject, TypeView } from "../types.ts";
+import { ByteMap } from "./ByteMap.tsx";
+import { Cpp } from "./Cpp.tsx";
+import { EnumEntries, Functions, Members } from "./tables.tsx";
+
+function sizeText({ size, alignment }: TypeView): ComponentChildren {
+  if (size === null) return "unknown";
+  return (
+    <>
+      <span class="mono">{hex(size)}</span> ({formatCount(size)} bytes{alignment ? `, aligned to ${alignment}` : ""})
+    </>
+  );
+}
+
+interface BodyProps {
+  type: TypeView;
+  cppLines(): Promise<Span[][]>;
+  moreTabs?: (Tab | false)[];
+}
+
+/** What can be shown from the type alone, which is all that a shared link has. */
+export function TypeBody({ type, cppLines, moreTabs = [] }: BodyProps): JSX.Element {
+  const { kind, ancestors, interfaces, flags, entries, functions } = type;
+  const own = kind === "function" ? functions[0] : undefined;
+  const members = type.groups[0]?.fields.filter((field) => field.category !== "gap").length;
+  const tabs: (Tab | false)[] = [
+    kind === "enum"
+      ? { id: "entries", title: "Entries", count: entries.length, content: () => <EnumEntries entries={entries} /> }
+      : {
+          id: "members",
+          title: own ? "Parameters" : "Members",
+          count: members,
+          content: () => <Members type={type} />,
+        },
+    kind === "class" && {
+      id: "functions",
+      title: "Functions",
+      count: functions.length,
+      content: () => <Functions functions={functions} />,
+    },
+    Boolean(type.size) && { id: "layout", title: "Layout", content: () => <ByteMap type={type} /> },
+    { id: "cpp", title: "C++", content: () => <Cpp load={cppLines} /> },
+  ];
+  return (
+    <>
+      {own && (
+        <code class="callout heading-note">
+          <Spans spans={[...own.returns, { text: ` ${own.name.text}` }, ...own.parameters]} />
+        </code>
+      )}
+      <InlineFacts
+        facts={[
+          [own ? "Overrides" : "Extends", ancestors.length > 0 && <Chain key="" spans={ancestors} separator=" › " />],
+          ["Implements", interfaces.length > 0 && <Chain key="" spans={interfaces} separator=", " />],
+          ["Size", kind !== "enum" && sizeText(type)],
+          ["Code", own?.code && <code key="">{own.code}</code>],
+          ["Flags", flags.length > 0 && <Flags key="" flags={flags} />],
+        ]}
+      />
+      <Tabs label="Type" tabs={[...tabs, ...moreTabs]} clears={["open", "changed", "q"]} />
+    </>
+  );
+}
+
+async function linkWithType(id: number): Promise<string> {
+  const json = new Blob([await worker.snapshot.shareType(id)]);
+  return absoluteLink(hrefTo({ shared: await pack(json) }, []));
+}
+
+export function TypePage({ subject, type }: { subject: Subject; type: TypeView }): JSX.Element {
+  const { id, kind, default_id: defaults } = subject;
+  const list = (list: Exclude<ListKind, "referrers">, title: string): Tab => ({
+    id: list,
+    title,
+    count: subject[list],
+    content: () => <EntryList id={id} kind={list} />,
+  });
+  const moreTabs = [
+    defaults !== null && {
+      id: "defaults",
+      title: "Defaults",
+      content: () => <Values id={defaults} against="parent class" />,
+    },
+    kind === "class" && list("instances", "Instances"),
+    (kind === "class" || kind === "struct") && list("subtypes", "Subtypes"),
+    (kind !== "function" || subject.uses > 0) && list("uses", "Uses"),
+  ];
+  return (
+    <>
+      <Heading kind={kind} name={subject.name} above={<Chain spans={subject.outers} separator=" › " />}>
+        <CopyButton label="Copy type as link" text={() => linkWithType(id)} />
+      </Heading>
+      <TypeBody type={type} cppLines={() => worker.snapshot.cppLines(id)} moreTabs={moreTabs} />
+    </>
+  );
+}
