@@ -1,9 +1,9 @@
 //! Recognises other tools' files by their content, and opens them.
 
+use super::json_input::read_text;
 use super::{dumpspace, jmap, usmap};
 use crate::model::Model;
 use crate::{Error, NamedSource, Result, text};
-use std::borrow::Cow;
 
 /// An import is read whole.
 const MAX_IMPORT_BYTES: u64 = 768 << 20;
@@ -56,29 +56,16 @@ pub fn import(files: &[NamedSource]) -> Result<Model> {
     }
 }
 
-fn read_bytes(file: &NamedSource) -> Result<Vec<u8>> {
+pub(super) fn read_bytes(file: &NamedSource) -> Result<Vec<u8>> {
     if file.bytes.size() > MAX_IMPORT_BYTES {
         let (name, limit) = (&file.name, MAX_IMPORT_BYTES >> 20);
         return Err(Error::Input(format!("{name} is over {limit} MiB, the limit for an import; dump only the types")));
     }
-    Ok(file.bytes.read_vec(0, file.bytes.size())?)
-}
-
-pub(super) fn read_text(file: &NamedSource) -> Result<String> {
-    let mut bytes = read_bytes(file)?;
-    let length = match text::decode(&bytes) {
-        Cow::Owned(converted) => return Ok(converted),
-        Cow::Borrowed(after_mark) => after_mark.len(),
-    };
-    // Reusing the buffer halves the memory that a large file needs.
-    bytes.drain(..bytes.len() - length);
-    Ok(String::from_utf8(bytes).unwrap_or_default())
-}
-
-pub(super) fn json_error(name: &str, format: &str, error: &serde_json::Error) -> Error {
-    Error::Input(if error.is_eof() {
-        format!("{name} is a {format} that was cut off at line {}; copy or dump it again", error.line())
-    } else {
-        format!("{name} is not a valid {format} ({error}); dump it again")
-    })
+    let (mut bytes, size) = (Vec::new(), file.bytes.size() as usize);
+    bytes.try_reserve_exact(size).map_err(|_| {
+        Error::Input(format!("there is no memory for the {} MiB of {}; dump only the types", size >> 20, file.name))
+    })?;
+    bytes.resize(size, 0);
+    file.bytes.read_exact_at(0, &mut bytes)?;
+    Ok(bytes)
 }

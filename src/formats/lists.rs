@@ -1,8 +1,8 @@
 //! The object list in Dumper-7's line format, and the name list in UnrealDumper's.
 
 use super::export::Warnings;
-use super::parallel::write_batches;
 use crate::model::{Model, ObjectId, ObjectKind};
+use crate::parallel::write_batches;
 use crate::text::printable;
 use std::fmt::Write as _;
 use std::io::{self, Write};

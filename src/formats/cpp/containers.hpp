@@ -144,7 +144,7 @@ struct FWeakObjectPtr
     int32 ObjectIndex;
     int32 ObjectSerialNumber;
 
-    // The object that is in this slot now. The serial number is not compared, so it may be a successor.
+    // Null once the object is gone.
     UObject* Get() const;
 };
 

@@ -115,8 +115,8 @@ struct FObjects
         return Detail::Read<int32>(Detail::Objects(), Offsets::Objects_Count);
     }
 
-    // Null for a free slot.
-    static UObject* At(int32 Index)
+    // The array's record of one slot, or null.
+    static const void* ItemAt(int32 Index)
     {
         if (Index < 0 || Index >= Num()) return nullptr;
         const void* Items = Detail::Read<void*>(Detail::Objects(), Offsets::Objects_Items);
@@ -125,7 +125,14 @@ struct FObjects
             Items = Detail::Read<void*>(Items, int64(Index / Offsets::Objects_ChunkSize) * 8);
             Index %= Offsets::Objects_ChunkSize;
         }
-        return Items ? Detail::Read<UObject*>(Items, int64(Index) * Offsets::Item_Size + Offsets::Item_Object) : nullptr;
+        return Items ? &Detail::Read<uint8>(Items, int64(Index) * Offsets::Item_Size) : nullptr;
+    }
+
+    // Null for a free slot.
+    static UObject* At(int32 Index)
+    {
+        const void* Item = ItemAt(Index);
+        return Item ? Detail::Read<UObject*>(Item, Offsets::Item_Object) : nullptr;
     }
 
     int32 NextLive(int32 Index) const
@@ -140,7 +147,17 @@ struct FObjects
     int32 Count = Num();
 };
 
-inline UObject* FWeakObjectPtr::Get() const { return ObjectSerialNumber ? FObjects::At(ObjectIndex) : nullptr; }
+// Items differ in where they have the serial number, and nothing else in one is likely to equal it.
+inline UObject* FWeakObjectPtr::Get() const
+{
+    const void* Item = ObjectSerialNumber ? FObjects::ItemAt(ObjectIndex) : nullptr;
+    for (int32 Offset = 0; Item && Offset < Offsets::Item_Size; Offset += 4)
+    {
+        const bool bIsPointer = Offset >= Offsets::Item_Object && Offset < Offsets::Item_Object + 8;
+        if (!bIsPointer && Detail::Read<int32>(Item, Offset) == ObjectSerialNumber) return FObjects::At(ObjectIndex);
+    }
+    return nullptr;
+}
 
 namespace Detail
 {

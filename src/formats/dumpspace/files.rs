@@ -1,14 +1,14 @@
 //! Parses the files of a Dumpspace set and tells them apart.
 
 use super::{ANCESTORS, SIZE};
-use crate::formats::import::{json_error, read_text};
+use crate::formats::json_input::{Entries, check_items, count_items, explain, read_text};
 use crate::{Error, NamedSource, Result};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use std::collections::BTreeMap;
 
 /// The format writes most things as an object with one key.
-pub(super) type Named<T> = BTreeMap<String, T>;
+pub(super) type Named<T> = Entries<String, T>;
 
 /// A C++ name, a category, `*` or nothing, and template arguments.
 #[derive(Deserialize)]
@@ -81,10 +81,12 @@ pub(super) const NEWEST_VERSION: u32 = 10202;
 
 impl Set {
     pub fn parse(files: &[&NamedSource]) -> Result<Self> {
-        let (mut set, mut seen) = (Self::default(), BTreeMap::new());
+        let (mut set, mut seen, mut items) = (Self::default(), BTreeMap::new(), 0);
         for source in files {
             let text = read_text(source)?;
-            let explain = |error| json_error(&source.name, "Dumpspace file", &error);
+            items += count_items(&text);
+            check_items(&source.name, items)?;
+            let explain = |error| explain(&source.name, "Dumpspace file", &error);
             let file: File = serde_json::from_str(&text).map_err(explain)?;
             let Some(part) = file.part(&source.name) else { continue };
             if let Some(other) = seen.insert(part, &source.name) {
@@ -103,16 +105,16 @@ impl Set {
 
     fn add(&mut self, part: Part, entry: &str, version: Option<u32>) -> serde_json::Result<()> {
         match part {
-            Part::Enums => self.enums.extend(serde_json::from_str::<Named<_>>(entry)?),
-            Part::Functions => self.functions.extend(serde_json::from_str::<Named<_>>(entry)?),
+            Part::Enums => self.enums.extend(serde_json::from_str::<Named<_>>(entry)?.0),
+            Part::Functions => self.functions.extend(serde_json::from_str::<Named<_>>(entry)?.0),
             Part::Offsets => self.offsets.extend(serde_json::from_str::<(String, u64)>(entry).ok()),
             Part::Classes | Part::Structs => {
-                for (name, rows) in serde_json::from_str::<Named<Vec<Named<&RawValue>>>>(entry)? {
+                for (name, rows) in serde_json::from_str::<Named<Vec<Named<&RawValue>>>>(entry)?.0 {
                     let has_array_lengths = version.is_none_or(|version| version >= NEWEST_VERSION);
                     let is_class = part == Part::Classes;
                     let mut record =
                         Record { name, is_class, parent: None, size: None, has_array_lengths, members: Vec::new() };
-                    rows.into_iter().flatten().try_for_each(|(key, value)| record.add(key, value.get()))?;
+                    rows.into_iter().flat_map(|row| row.0).try_for_each(|(key, value)| record.add(key, value.get()))?;
                     self.records.push(record);
                 }
             }

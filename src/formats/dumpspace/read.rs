@@ -29,7 +29,7 @@ pub(in crate::formats) fn read(files: &[&NamedSource]) -> Result<Model> {
     ids.into_iter().zip(&set.records).for_each(|(id, record)| reader.define(id, record));
     for (class, functions) in &set.functions {
         let Some(&class) = reader.known.structs.get(class) else { continue };
-        functions.iter().flatten().for_each(|(name, function)| reader.function(class, name, function));
+        functions.iter().flat_map(|it| &it.0).for_each(|(name, function)| reader.function(class, name, function));
     }
     let mut builder = reader.builder;
     builder.break_cycles();
@@ -74,11 +74,11 @@ impl Reader {
     fn enumeration(&mut self, cpp_name: &str, Enumeration(entries, underlying): &Enumeration) {
         let (package, bare) = split_package(cpp_name);
         // UEDumper writes `Enum::Member` as `Enum__Member`.
-        let entry = |(name, value): (&String, _)| {
+        let entry = |(name, value): &(String, Number)| {
             let member = name.strip_prefix(bare).and_then(|rest| rest.strip_prefix("__"));
             (self.builder.name(member.unwrap_or(name)), bits_of(value))
         };
-        let entries = entries.iter().flatten().map(entry).collect();
+        let entries = entries.iter().flat_map(|it| &it.0).map(entry).collect();
         let name = self.builder.name(bare);
         let id = self.builder.enumeration(name, entries);
         self.put_in_package(self.builder.model.enums[id].object, package);

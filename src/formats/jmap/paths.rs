@@ -1,6 +1,6 @@
 //! The paths of the objects in one file: spelt once, sorted and unique.
 
-use crate::formats::json::Json;
+use crate::formats::json_output::Json;
 use crate::model::{Id, Model, ObjectId, ObjectKind};
 use std::ops::Range;
 

@@ -1,43 +1,53 @@
 //! Turns a .jmap into a model.
 
-use super::schema::{File, Member, Record, Text};
+use super::schema::{Address, File, Member, Record, Text};
 use super::values::FileValues;
-use crate::Result;
 use crate::formats::builder::Builder;
-use crate::formats::import::json_error;
+use crate::formats::json_input::{check_items, explain};
 use crate::formats::kinds;
 use crate::model::flags::{self, FlagNames};
 use crate::model::*;
+use crate::{Error, Result};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use rustc_hash::FxHashMap;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// No executable is larger, so code further from the image base belongs to some other module.
 const MAX_IMAGE_BYTES: u64 = 2 << 30;
+/// Room for the 65,535 members that the engine allows a type.
+const MAX_ITEMS_IN_RECORD: usize = 1 << 20;
 
 pub(in crate::formats) fn read(name: &str, text: String) -> Result<Model> {
-    let file: File = serde_json::from_str(&text).map_err(|error| json_error(name, ".jmap", &error))?;
+    let file: File = serde_json::from_str(&text).map_err(|error| explain(name, ".jmap", &error))?;
+    check_items(name, file.items())?;
+    let damaged = |part: &str, cause: &dyn std::fmt::Display| {
+        Error::Input(format!("{name} is not a valid .jmap (in {part}: {cause}); dump it again"))
+    };
     let mut reader = Reader {
         builder: Builder::new(name, Origin::Jmap),
         values: FileValues::default(),
         known_flags: FxHashMap::default(),
         dangling: BTreeSet::new(),
     };
-    for (&id, text) in file.names.iter().flatten() {
+    for (&id, text) in &file.names.parse().map_err(|error| damaged("names", &error))? {
         reader.builder.listed_name(text, id);
     }
     let ids: Vec<_> = file.objects.0.iter().map(|(path, record)| reader.declare(path, record)).collect();
     for (&id, (path, record)) in ids.iter().zip(&file.objects.0) {
-        reader.define(id, path, record);
+        if record.items() > MAX_ITEMS_IN_RECORD {
+            return Err(damaged(path, &format_args!("it is past the limit of {MAX_ITEMS_IN_RECORD} items")));
+        }
+        reader.define(id, path, record).map_err(|error| damaged(path, &error))?;
         let raw = record.property_values.map_or(&text[..0], |raw| raw.get());
         let start = raw.as_ptr() as usize - text.as_ptr() as usize;
         reader.values.spans.push(start..start + raw.len());
     }
-    for (address, entries) in &file.vtables {
+    let vtables = file.vtables.parse().map_err(|error| damaged("vtables", &error))?;
+    for (address, entries) in &vtables {
         reader.values.memory.insert(address.0, entries.iter().flat_map(|entry| entry.0.to_le_bytes()).collect());
     }
     let Reader { mut builder, mut values, dangling, .. } = reader;
-    describe_program(&file, &mut builder.model);
+    describe_program(&file, &vtables, &mut builder.model);
     drop(file);
     builder.note("types are referred to but not defined", &Vec::from_iter(dangling));
     builder.break_cycles();
@@ -71,7 +81,7 @@ impl Reader {
         id
     }
 
-    fn define(&mut self, id: ObjectId, path: &str, record: &Record) {
+    fn define(&mut self, id: ObjectId, path: &str, record: &Record) -> serde_json::Result<()> {
         let outer = self.object(&record.outer);
         let name = self.own_name(path, record.outer.as_deref().filter(|_| outer.is_some()));
         let object = Object {
@@ -87,7 +97,7 @@ impl Reader {
         match object.kind {
             ObjectKind::Struct(definition) => self.define_structure(definition, outer, record),
             ObjectKind::Enum(definition) => self.define_enumeration(definition, record),
-            _ => {}
+            _ => Ok(()),
         }
     }
 
@@ -105,15 +115,15 @@ impl Reader {
         inside.or(path.rsplit(['.', ':']).next()).unwrap_or(path)
     }
 
-    fn define_structure(&mut self, id: StructId, outer: Option<ObjectId>, record: &Record) {
+    fn define_structure(&mut self, id: StructId, outer: Option<ObjectId>, record: &Record) -> serde_json::Result<()> {
         let Struct { object, kind, .. } = self.builder.model.structs[id];
-        let interfaces = record.interfaces.iter().filter_map(|path| self.structure(Some(path)));
+        let interfaces = record.interfaces.parse()?.into_iter().filter_map(|path| self.structure(Some(&path)));
         let interfaces = interfaces.map(|class| Interface { class, offset: 0, in_blueprint: false }).collect();
         self.builder.model.structs[id] = Struct {
             object,
             kind,
             parent: self.structure(record.super_struct.as_deref()),
-            properties: record.properties.iter().map(|member| self.property(id, member, 1)).collect(),
+            properties: record.properties.parse()?.iter().map(|member| self.property(id, member, 1)).collect(),
             functions: std::mem::take(&mut self.builder.model.structs[id].functions),
             size: record.properties_size,
             alignment: record.min_alignment,
@@ -128,9 +138,10 @@ impl Reader {
         if let (StructKind::Function, Some(ObjectKind::Struct(class))) = (kind, outer) {
             self.builder.model.structs[class].functions.push(id);
         }
+        Ok(())
     }
 
-    fn define_enumeration(&mut self, id: EnumId, record: &Record) {
+    fn define_enumeration(&mut self, id: EnumId, record: &Record) -> serde_json::Result<()> {
         self.builder.model.enums[id] = Enum {
             object: self.builder.model.enums[id].object,
             cpp_type: record.cpp_type.clone(),
@@ -141,8 +152,9 @@ impl Reader {
                 _ => None,
             },
             flags: self.flags(flags::ENUM, &record.enum_flags).map(|bits| bits as u8),
-            entries: record.names.iter().map(|(name, value)| (self.builder.name(name), *value)).collect(),
+            entries: record.names.parse()?.iter().map(|(name, value)| (self.builder.name(name), *value)).collect(),
         };
+        Ok(())
     }
 
     fn property(&mut self, owner: StructId, member: &Member, depth: usize) -> PropertyId {
@@ -212,7 +224,7 @@ impl Reader {
     }
 }
 
-fn describe_program(file: &File, model: &mut Model) {
+fn describe_program(file: &File, vtables: &BTreeMap<Address, Vec<Address>>, model: &mut Model) {
     let program = &mut model.program;
     if let Some(metadata) = &file.metadata {
         program.name = metadata.source.as_deref().map_or(&*program.name, crate::text::file_name).to_owned();
@@ -224,7 +236,7 @@ fn describe_program(file: &File, model: &mut Model) {
             branch: metadata.build_change_list.clone(),
         });
     }
-    let code: BTreeSet<_> = file.vtables.values().flatten().map(|entry| entry.0).collect();
+    let code: BTreeSet<_> = vtables.values().flatten().map(|entry| entry.0).collect();
     program.code = code.iter().map(|&address| address..address.saturating_add(1)).collect();
     let base = file.image_base_address.0;
     let used = model.objects.iter().map(|it| it.vtable).chain(model.structs.iter().filter_map(|it| it.native_code));

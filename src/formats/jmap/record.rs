@@ -1,7 +1,7 @@
 //! The JSON record of one object.
 
 use super::paths::Paths;
-use crate::formats::json::Json;
+use crate::formats::json_output::Json;
 use crate::model::flags::{self, FlagNames};
 use crate::model::*;
 use base64::prelude::{BASE64_STANDARD, Engine};

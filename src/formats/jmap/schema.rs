@@ -1,7 +1,8 @@
 //! The shape of a .jmap for reading. Every key is optional, so that one missing key costs only itself.
 
+use crate::formats::json_input::{Entries, count_items};
 use serde::Deserialize;
-use serde::de::{Deserializer, Error, MapAccess, Visitor};
+use serde::de::{Deserializer, Error, Visitor};
 use serde_json::value::RawValue;
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -16,8 +17,17 @@ pub(super) struct File<'a> {
     #[serde(borrow)]
     pub objects: Entries<Text<'a>, Record<'a>>,
     #[serde(default)]
-    pub vtables: BTreeMap<Address, Vec<Address>>,
-    pub names: Option<BTreeMap<u32, Text<'a>>>,
+    pub vtables: Later<'a, BTreeMap<Address, Vec<Address>>>,
+    #[serde(default)]
+    pub names: Later<'a, BTreeMap<u32, Text<'a>>>,
+}
+
+impl File<'_> {
+    /// What parsing every `Later` would make.
+    pub fn items(&self) -> usize {
+        let in_records = self.objects.0.iter().map(|(_, it)| it.items());
+        in_records.sum::<usize>() + self.vtables.items() + self.names.items()
+    }
 }
 
 #[derive(Deserialize)]
@@ -47,7 +57,7 @@ pub(super) struct Record<'a> {
     #[serde(borrow)]
     pub property_values: Option<&'a RawValue>,
     pub super_struct: Option<Text<'a>>,
-    pub properties: Vec<Member<'a>>,
+    pub properties: Later<'a, Vec<Member<'a>>>,
     pub properties_size: Option<u32>,
     pub min_alignment: Option<u32>,
     pub script: Text<'a>,
@@ -55,12 +65,18 @@ pub(super) struct Record<'a> {
     pub struct_flags: Option<Text<'a>>,
     pub class_cast_flags: Option<Text<'a>>,
     pub class_default_object: Option<Text<'a>>,
-    pub interfaces: Vec<Text<'a>>,
+    pub interfaces: Later<'a, Vec<Text<'a>>>,
     pub func: Address,
     pub cpp_type: Option<String>,
     pub enum_flags: Option<Text<'a>>,
     pub cpp_form: Text<'a>,
-    pub names: Vec<(Text<'a>, i64)>,
+    pub names: Later<'a, Vec<(Text<'a>, i64)>>,
+}
+
+impl Record<'_> {
+    pub fn items(&self) -> usize {
+        self.properties.items() + self.interfaces.items() + self.names.items()
+    }
 }
 
 #[derive(Default, Deserialize)]
@@ -86,6 +102,21 @@ pub(super) struct Member<'a> {
     #[serde(alias = "container", alias = "key_prop")]
     pub inner: Option<Box<Member<'a>>>,
     pub value_prop: Option<Box<Member<'a>>>,
+}
+
+/// A list that stays text until its length has been checked.
+#[derive(Default, Deserialize)]
+#[serde(transparent)]
+pub(super) struct Later<'a, T>(#[serde(borrow)] Option<&'a RawValue>, #[serde(skip)] PhantomData<T>);
+
+impl<'a, T: Default + Deserialize<'a>> Later<'a, T> {
+    fn items(&self) -> usize {
+        self.0.map_or(0, |raw| count_items(raw.get()))
+    }
+
+    pub fn parse(&self) -> serde_json::Result<T> {
+        self.0.map_or_else(|| Ok(T::default()), |raw| serde_json::from_str(raw.get()))
+    }
 }
 
 /// A string that is borrowed from the file unless it has escapes.
@@ -126,36 +157,3 @@ impl Visitor<'_> for Address {
         parsed.map(Self).map_err(|_| E::custom("malformed address"))
     }
 }
-
-/// The members of a JSON object, in the file's order.
-pub(super) struct Entries<K, V>(pub Vec<(K, V)>);
-
-impl<'de, K: Deserialize<'de>, V: Deserialize<'de>> Deserialize<'de> for Entries<K, V> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_map(EntriesVisitor(PhantomData))
-    }
-}
-
-struct EntriesVisitor<K, V>(PhantomData<(K, V)>);
-
-impl<'de, K: Deserialize<'de>, V: Deserialize<'de>> Visitor<'de> for EntriesVisitor<K, V> {
-    type Value = Entries<K, V>;
-
-    fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.write_str("objects by path")
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
-        let mut entries = Vec::new();
-        while let Some(entry) = map.next_entry()? {
-            if entries.len() == MAX_OBJECTS {
-                return Err(A::Error::custom(format_args!("it has over {MAX_OBJECTS} objects")));
-            }
-            entries.push(entry);
-        }
-        Ok(Entries(entries))
-    }
-}
-
-/// Each takes about 450 bytes while the file is read, however short its record is.
-const MAX_OBJECTS: usize = 1 << 20;

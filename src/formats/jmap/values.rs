@@ -1,15 +1,19 @@
 //! The values in a .jmap, which stay text until they are asked for.
 
 use crate::formats::builder::NameIds;
+use crate::formats::json_input::count_items;
 use crate::formats::kinds;
 use crate::model::*;
 use rustc_hash::FxHashMap;
 use serde_json::Value as Json;
+use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
 /// The file gives bytecode no address, so it is put where no program has memory.
 const SCRIPT_BASE: u64 = 1 << 62;
+const MAX_VALUES: usize = 1 << 21;
+const TOO_MANY: Value = Value::Unknown("the object has too many values, or they nest too deeply");
 const ABSENT: Value = Value::Unknown("the .jmap leaves it out");
 
 #[derive(Default)]
@@ -25,8 +29,9 @@ pub(super) struct FileValues {
 
 impl Values for FileValues {
     fn members(&self, model: &Model, object: ObjectId) -> Option<Members> {
-        let json = serde_json::from_str(&self.text[self.spans[object].clone()]).ok()?;
-        Some(self.structure(model, model.objects[object].class?, &json, 1))
+        let text = Some(&self.text[self.spans[object].clone()]).filter(|text| count_items(text) <= MAX_VALUES)?;
+        let decoder = Decoder { file: self, model, members_left: Cell::new(MAX_VALUES) };
+        Some(decoder.structure(model.objects[object].class?, &serde_json::from_str(text).ok()?, 1))
     }
 
     fn read_memory(&self, address: u64, buffer: &mut [u8]) -> bool {
@@ -45,33 +50,42 @@ impl FileValues {
         let start = self.memory.last_key_value().map_or(SCRIPT_BASE, |(start, last)| start + last.len() as u64);
         start..start + self.memory.entry(start).or_insert(bytes).len() as u64
     }
+}
 
-    fn structure(&self, model: &Model, owner: StructId, json: &Json, depth: usize) -> Members {
-        let member = |id: PropertyId| match (json.get(&*model.property_name(id)), model.properties[id].array_dim) {
-            (None, _) => ABSENT,
-            (Some(Json::Array(items)), 2..) => self.array(model, id, items, depth),
-            (Some(json), _) => self.value(model, id, json, depth),
-        };
-        model.all_properties(owner).map(|id| (id, member(id))).collect()
+/// Decodes the values of one object.
+struct Decoder<'a> {
+    file: &'a FileValues,
+    model: &'a Model,
+    /// `{}` stands for every member of its struct, so the text's length does not bound their number.
+    members_left: Cell<usize>,
+}
+
+impl Decoder<'_> {
+    fn structure(&self, owner: StructId, json: &Json, depth: usize) -> Members {
+        let member =
+            |id: PropertyId| match (json.get(&*self.model.property_name(id)), self.model.properties[id].array_dim) {
+                (None, _) => ABSENT,
+                (Some(Json::Array(items)), 2..) => self.array(id, items, depth),
+                (Some(json), _) => self.value(id, json, depth),
+            };
+        let members: Vec<_> = self.model.all_properties(owner).take(self.members_left.get()).collect();
+        self.members_left.set(self.members_left.get() - members.len());
+        members.into_iter().map(|id| (id, member(id))).collect()
     }
 
-    fn array(&self, model: &Model, element: PropertyId, items: &[Json], depth: usize) -> Value {
-        Value::Array(items.iter().map(|item| self.value(model, element, item, depth + 1)).collect())
+    fn array(&self, element: PropertyId, items: &[Json], depth: usize) -> Value {
+        Value::Array(items.iter().map(|item| self.value(element, item, depth + 1)).collect())
     }
 
-    fn value(&self, model: &Model, id: PropertyId, json: &Json, depth: usize) -> Value {
+    fn value(&self, id: PropertyId, json: &Json, depth: usize) -> Value {
         use PropertyKind as Kind;
-        let nested = |id, json| self.value(model, id, json, depth + 1);
-        match (model.properties[id].kind, json) {
-            _ if depth >= MAX_VALUE_DEPTH => Value::Unknown("it is nested too deeply"),
+        let nested = |id, json| self.value(id, json, depth + 1);
+        match (self.model.properties[id].kind, json) {
+            _ if depth >= MAX_VALUE_DEPTH || self.members_left.get() == 0 => TOO_MANY,
             (Kind::Optional(_), Json::Null) => Value::Optional(None),
             (Kind::Optional(inner), _) => Value::Optional(Some(Box::new(nested(inner, json)))),
-            (Kind::Struct(Some(owner)), Json::Object(_)) => {
-                Value::Struct(self.structure(model, owner, json, depth + 1))
-            }
-            (Kind::Array(element) | Kind::Set { element, .. }, Json::Array(items)) => {
-                self.array(model, element, items, depth)
-            }
+            (Kind::Struct(Some(owner)), Json::Object(_)) => Value::Struct(self.structure(owner, json, depth + 1)),
+            (Kind::Array(element) | Kind::Set { element, .. }, Json::Array(items)) => self.array(element, items, depth),
             (Kind::Map { key, value, .. }, Json::Array(pairs)) => {
                 Value::Map(pairs.iter().map(|pair| (nested(key, &pair[0]), nested(value, &pair[1]))).collect())
             }
@@ -79,11 +93,11 @@ impl FileValues {
             (Kind::MulticastDelegate(_) | Kind::MulticastInlineDelegate(_), Json::Array(bindings)) => {
                 Value::Array(bindings.iter().map(|binding| self.binding(binding).unwrap_or(ABSENT)).collect())
             }
-            (kind, _) => self.scalar(model, kind, json).unwrap_or(ABSENT),
+            (kind, _) => self.scalar(kind, json).unwrap_or(ABSENT),
         }
     }
 
-    fn scalar(&self, model: &Model, kind: PropertyKind, json: &Json) -> Option<Value> {
+    fn scalar(&self, kind: PropertyKind, json: &Json) -> Option<Value> {
         use PropertyKind::*;
         let is_pointer = matches!(kind, Object(_) | Class { .. } | WeakObject(_) | Interface(_));
         Some(match (json, kinds::enumeration(kind)) {
@@ -93,13 +107,14 @@ impl FileValues {
             (Json::Number(number), Some(id)) => Value::Enum(id, number.as_i64()?),
             (Json::Number(number), None) => number.as_i64().map(Value::Int).or(number.as_u64().map(Value::UInt))?,
             (Json::String(text), Some(id)) => {
-                let entry = model.enums[id].entries.iter().find(|entry| model.names.display(entry.0) == *text);
+                let entry =
+                    self.model.enums[id].entries.iter().find(|entry| self.model.names.display(entry.0) == *text);
                 entry.map_or_else(|| Value::Str(text.clone()), |entry| Value::Enum(id, entry.1))
             }
             (Json::Null, _) if is_pointer => Value::Object(None),
             (Json::String(text), _) => {
-                let object = self.objects.get(&**text).filter(|_| is_pointer);
-                let name = self.names.find(text).filter(|_| kind == Name);
+                let object = self.file.objects.get(&**text).filter(|_| is_pointer);
+                let name = self.file.names.find(text).filter(|_| kind == Name);
                 let known = object.map(|&object| Value::Object(Some(object))).or(name.map(Value::Name));
                 known.unwrap_or_else(|| Value::Str(text.clone()))
             }
@@ -109,9 +124,9 @@ impl FileValues {
 
     fn binding(&self, json: &Json) -> Option<Value> {
         let object = match json["object"].as_str() {
-            Some(path) => Some(*self.objects.get(path)?),
+            Some(path) => Some(*self.file.objects.get(path)?),
             None => None,
         };
-        Some(Value::Delegate { object, function: self.names.find(json["function"].as_str()?)? })
+        Some(Value::Delegate { object, function: self.file.names.find(json["function"].as_str()?)? })
     }
 }

@@ -3,10 +3,10 @@
 use super::paths::Paths;
 use super::record::{FlagCache, Records};
 use crate::formats::export::Warnings;
-use crate::formats::json::Json;
-use crate::formats::parallel::write_batches;
+use crate::formats::json_output::Json;
 use crate::formats::summary;
 use crate::model::{EngineVersion, Id, Model, ObjectId, ObjectKind, Program, PropertyKind};
+use crate::parallel::write_batches;
 use std::collections::BTreeSet;
 use std::io::{self, Write};
 

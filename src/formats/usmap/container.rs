@@ -7,6 +7,7 @@ use std::io::Read;
 
 /// The largest real file seen unpacks to a sixth of this.
 const MAX_PAYLOAD_BYTES: u32 = 64 << 20;
+const BROTLI_LARGE_WINDOW: u8 = 0x11;
 const CUSTOM_VERSION_BYTES: usize = 20;
 /// What becomes of the magic when an editor saves it as UTF-8.
 const MAGIC_AS_TEXT: [&[u8]; 2] = ["\u{C4}0".as_bytes(), "\u{FFFD}0".as_bytes()];
@@ -62,6 +63,8 @@ fn decompress(method: u8, stored: &[u8], size: u32) -> Result<Cow<'_, [u8]>, Dam
             let advice = "dump it again without compression, or with Zstandard or Brotli";
             return Err(Damage(format!("is compressed with Oodle, which is proprietary and not supported; {advice}")));
         }
+        // Its header alone would make the decoder reserve up to a gigabyte.
+        2 if stored.first() == Some(&BROTLI_LARGE_WINDOW) => return Err(broken()),
         2 => Box::new(brotli_decompressor::Decompressor::new(stored, 64 << 10)),
         3 => Box::new(ruzstd::decoding::StreamingDecoder::new(stored).map_err(|_| broken())?),
         _ => return Err(Damage::at(format_args!("{method} is not a known compression method"))),

@@ -8,8 +8,10 @@ use crate::{Error, Result};
 use byteorder::{LE, ReadBytesExt};
 use rustc_hash::FxHashMap;
 
-/// For each of names, types and properties. The largest real file seen has under a quarter of this.
+/// For each of names and properties. The largest real file seen has under a quarter of this.
 const MAX_RECORDS: usize = 2 << 20;
+/// For each of enums and structs. The largest real file seen has a tenth of this.
+const MAX_TYPES: usize = 1 << 19;
 
 pub(in crate::formats) fn read(name: &str, bytes: &[u8]) -> Result<Model> {
     let builder = parse(name, bytes).map_err(|Damage(problem)| Error::Input(format!("{name} {problem}")))?;
@@ -20,9 +22,9 @@ fn parse(name: &str, bytes: &[u8]) -> Result<Builder, Damage> {
     let (version, payload) = container::unpack(bytes)?;
     let builder = Builder::new(name, Origin::Usmap);
     let mut reader = Reader { input: &payload, version, builder, names: Vec::new() };
-    reader.repeat(Reader::listed_name)?;
-    reader.repeat(Reader::enumeration)?;
-    reader.repeat(Reader::structure)?;
+    reader.repeat(MAX_RECORDS, Reader::listed_name)?;
+    reader.repeat(MAX_TYPES, Reader::enumeration)?;
+    reader.repeat(MAX_TYPES, Reader::structure)?;
     let model = &mut reader.builder.model;
     if model.properties.is_empty() && !model.structs.is_empty() && model.enums.is_empty() {
         return Err(Damage(format!(
@@ -49,10 +51,10 @@ pub(super) struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    fn repeat(&mut self, record: fn(&mut Self) -> Result<(), Damage>) -> Result<(), Damage> {
+    fn repeat(&mut self, limit: usize, record: fn(&mut Self) -> Result<(), Damage>) -> Result<(), Damage> {
         match self.input.read_u32::<LE>()? as usize {
-            count @ ..=MAX_RECORDS => (0..count).try_for_each(|_| record(self)),
-            count => Err(Damage::at(format_args!("it claims {count} records, and the limit is {MAX_RECORDS}"))),
+            count if count <= limit => (0..count).try_for_each(|_| record(self)),
+            count => Err(Damage::at(format_args!("it claims {count} records, and the limit is {limit}"))),
         }
     }
 
