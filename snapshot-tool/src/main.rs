@@ -1,11 +1,13 @@
 //! The command line: the only code that opens processes, paths or sockets.
 
+mod capture;
 mod crash;
 mod diff;
 mod export;
 mod files;
 mod folder_output;
 mod info;
+mod progress;
 mod reflection;
 mod show;
 
@@ -23,6 +25,8 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Make a snapshot of a running program or of a dump
+    Capture(capture::Arguments),
     /// Count what an input holds, and show the inferred layout with its evidence
     Info(info::Arguments),
     /// Print one type, or one object with its values
@@ -38,6 +42,7 @@ enum Command {
 
 fn run(command: Option<Command>) -> anyhow::Result<()> {
     match command {
+        Some(Command::Capture(arguments)) => capture::run(&arguments),
         Some(Command::Info(arguments)) => info::run(&arguments),
         Some(Command::Show(arguments)) => show::run(arguments),
         Some(Command::Export(arguments)) => export::run(arguments),

@@ -24,6 +24,8 @@ pub struct Capture {
     pub bytes: Vec<u8>,
     /// The executable's file name.
     pub program: String,
+    /// Whether it holds whole pages, and not only names, types and headers.
+    pub has_values: bool,
     pub outcome: Outcome,
 }
 
@@ -102,7 +104,7 @@ impl<'a> Capturer<'a> {
                 (bytes, Outcome::Diagnostic(Error::Inference(Box::new(diagnosis.inference))))
             }
         };
-        Ok(Capture { bytes, program, outcome })
+        Ok(Capture { bytes, program, has_values: self.metadata.kind == Kind::Full, outcome })
     }
 
     fn complete(&mut self, mut analysis: Analysis) -> Result<(Vec<u8>, Outcome)> {

@@ -1,3 +1,5 @@
 //! Tests of the command line, as one program to save link time.
 
+mod capture;
 mod crash;
+mod support;

@@ -1,0 +1,3 @@
+//! `capture` and `list`.
+
+mod from_file;
