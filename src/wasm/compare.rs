@@ -3,7 +3,7 @@
 use super::snapshot::{Answer, rows, stale, with_explorer};
 use super::to_js;
 use crate::model::query::diff::{Diff, diff};
-use crate::model::query::{Explorer, Page, contains_folded};
+use crate::model::query::{Explorer, Page, contains_folded, window};
 use serde::Serialize;
 use std::cell::RefCell;
 use wasm_bindgen::prelude::*;
@@ -52,7 +52,7 @@ fn page<Row: Serialize>(
     count: usize,
 ) -> Result<JsValue, JsError> {
     let kept: Vec<_> = all.iter().filter(keep).collect();
-    to_js(&Page { count: kept.len(), rows: crate::model::query::window(&kept, rows(start, count)).to_vec() })
+    to_js(&Page { count: kept.len(), rows: window(&kept, rows(start, count)).to_vec() })
 }
 
 #[wasm_bindgen(js_name = diffChanges)]

@@ -1,12 +1,13 @@
 //! The page's Export menu.
 
-use super::open::{Classified, cannot_open, open_model};
+use super::open::{Classified, open_model};
 use super::output::write_blob;
 use super::snapshot::{Answer, with_explorer};
 use super::source::{Input, named_sources};
 use super::{progress, to_js};
 use crate::formats::{ExportOptions, Format, export_to_stream};
 use crate::model::{Model, merge};
+use js_sys::Array;
 use serde::{Deserialize, Serialize};
 use wasm_bindgen::prelude::*;
 
@@ -22,7 +23,14 @@ struct Request {
     format: String,
     all: bool,
     packages: Vec<String>,
-    usmap_version: u8,
+    usmap_version: Option<u8>,
+}
+
+pub(super) fn export_options(request: JsValue) -> Result<ExportOptions, JsError> {
+    let Request { format, all, packages, usmap_version } = serde_wasm_bindgen::from_value(request)?;
+    let known = Format::from_name(&format).ok_or_else(|| JsError::new(&format!("There is no format named {format}.")))?;
+    let usual = ExportOptions::new(known);
+    Ok(ExportOptions { all, packages, usmap_version: usmap_version.unwrap_or(usual.usmap_version), ..usual })
 }
 
 #[wasm_bindgen(js_name = exportFormats)]
@@ -46,7 +54,7 @@ fn open_all(inputs: &[Input]) -> Result<Vec<Model>, JsError> {
     let unused = (0..files.len()).filter(is_unused).map(|position| vec![position]);
     let open = |group: Vec<usize>| {
         let files: Vec<_> = group.iter().chain(&profiles).map(|&position| files[position].clone()).collect();
-        open_model(&files).map_err(|error| cannot_open(&files, &error))
+        open_model(&files)
     };
     unused.chain(reflection.iter().cloned()).map(open).collect()
 }
@@ -54,19 +62,18 @@ fn open_all(inputs: &[Input]) -> Result<Vec<Model>, JsError> {
 /// Exports the open snapshot, or else the union of `to_merge`. Returns the file's name, its content and any warnings.
 #[wasm_bindgen(js_name = exportFile, unchecked_return_type = "[string, Blob, string[]]")]
 pub fn export_file(request: JsValue, to_merge: Vec<Input>) -> Answer {
-    let Request { format, all, packages, usmap_version } = serde_wasm_bindgen::from_value(request)?;
-    let format = Format::from_name(&format).ok_or_else(|| JsError::new("There is no such format."))?;
-    let options = ExportOptions { all, packages, usmap_version, ..ExportOptions::new(format) };
+    let options = export_options(request)?;
     let merged = if to_merge.is_empty() { None } else { Some(merge(open_all(&to_merge)?).map_err(JsError::from)?) };
-    with_explorer(|explorer| {
-        let model = merged.as_ref().unwrap_or(&explorer.model);
-        let mut warnings = Vec::new();
-        progress("Writing", 0.0, 0.0);
-        let blob = write_blob(|out| {
-            warnings = export_to_stream(model, &options, out)?;
-            Ok(())
-        })?;
-        warnings.extend(merged.iter().flat_map(|merged| merged.problems.clone()));
-        Ok(js_sys::Array::of3(&format.file_name(model).into(), &blob, &to_js(&warnings)?).into())
-    })
+    let problems = merged.as_ref().map(|merged| merged.problems.clone()).unwrap_or_default();
+    with_explorer(|explorer| Ok(write_export(merged.as_ref().unwrap_or(&explorer.model), &options, problems)?.into()))
+}
+
+/// The file's name, its content, and its warnings after those given.
+pub(super) fn write_export(model: &Model, options: &ExportOptions, mut warnings: Vec<String>) -> Result<Array, JsError> {
+    progress("Writing", 0.0, 0.0);
+    let blob = write_blob(|out| {
+        warnings.extend(export_to_stream(model, options, out)?);
+        Ok(())
+    })?;
+    Ok(Array::of3(&options.format.file_name(model).into(), &blob, &to_js(&warnings)?))
 }

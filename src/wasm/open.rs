@@ -1,6 +1,6 @@
 //! Sorts dropped files by kind, and opens reflection inputs.
 
-use super::source::{Input, named_sources};
+use super::source::{Input, named_sources, with_reads_checked};
 use super::{progress, snapshot, to_js};
 use crate::model::Model;
 use crate::model::query::{Explorer, InferenceView};
@@ -38,14 +38,21 @@ impl Classified {
 
 #[wasm_bindgen(unchecked_return_type = "{ reflection: number[][], profiles: number[] }")]
 pub fn classify(inputs: Vec<Input>) -> Result<JsValue, JsError> {
-    to_js(&Classified::of(&named_sources(&inputs)))
+    let sort = || Classified::of(&named_sources(&inputs));
+    // One unreadable file among many crash reports is listed with them.
+    to_js(&if inputs.len() == 1 { with_reads_checked(sort)? } else { sort() })
 }
 
-pub(super) fn open_model(files: &[NamedSource]) -> crate::Result<Model> {
-    crate::open(files, &Options { progress: &|stage, fraction| progress(stage, fraction, 1.0), ..Options::default() })
+fn analyse(files: &[NamedSource]) -> Result<crate::Result<Model>, JsError> {
+    let options = Options { progress: &|stage, fraction| progress(stage, fraction, 1.0), ..Options::default() };
+    with_reads_checked(|| crate::open(files, &options))
 }
 
-pub(super) fn cannot_open(files: &[NamedSource], error: &Error) -> JsError {
+pub(super) fn open_model(files: &[NamedSource]) -> Result<Model, JsError> {
+    analyse(files)?.map_err(|error| cannot_open(files, &error))
+}
+
+fn cannot_open(files: &[NamedSource], error: &Error) -> JsError {
     let name = files.first().map_or("the input", |file| &file.name);
     JsError::new(&format!("Cannot open {name}: {error}"))
 }
@@ -55,7 +62,7 @@ pub(super) fn cannot_open(files: &[NamedSource], error: &Error) -> JsError {
 #[wasm_bindgen(js_name = openSnapshot)]
 pub fn open_snapshot(inputs: Vec<Input>, as_baseline: bool) -> Result<JsValue, JsError> {
     let files = named_sources(&inputs);
-    let explorer = match open_model(&files) {
+    let explorer = match analyse(&files)? {
         Ok(model) => Explorer::new(model),
         Err(Error::Inference(inference)) => return to_js(&InferenceView::from(&*inference)),
         Err(error) => return Err(cannot_open(&files, &error)),

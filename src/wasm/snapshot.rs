@@ -1,5 +1,6 @@
 //! The open snapshot, and the page's questions about it. www/src/snapshot/types.ts describes the answers.
 
+use super::source::with_reads_checked;
 use super::{compare, to_js};
 use crate::model::query::{Explorer, SharedType};
 use crate::model::{Id, Model, ObjectId};
@@ -36,7 +37,7 @@ pub(super) fn stale() -> JsValue {
 }
 
 pub(super) fn with_explorer<T>(act: impl FnOnce(&Explorer) -> Result<T, JsValue>) -> Result<T, JsValue> {
-    SNAPSHOT.with_borrow(|snapshot| act(snapshot.as_ref().ok_or_else(stale)?))
+    with_reads_checked(|| SNAPSHOT.with_borrow(|snapshot| act(snapshot.as_ref().ok_or_else(stale)?)))?
 }
 
 fn ask<T: Serialize>(question: impl FnOnce(&Explorer) -> T) -> Answer {

@@ -1,15 +1,10 @@
 //! Lints and tests.
 
-use crate::shell::{self, Profile, Run, cargo, npm};
-use crate::toolchain::{self, WASM};
+use crate::shell::{self, Profile, Run, TESTED, cargo, npm};
 use crate::{page, setup, windows};
 use anyhow::{Context, Result};
 use std::process::Command;
 use std::time::{Duration, Instant};
-
-/// The same selection for building and testing, so that cargo compiles each crate once.
-const TESTED: [&str; 3] = ["--workspace", "--exclude", "xtask"];
-const DENY_WARNINGS: [&str; 3] = ["--", "-D", "warnings"];
 
 #[derive(Default)]
 struct Stages(Vec<(&'static str, Duration)>);
@@ -43,7 +38,7 @@ fn run_stages(stages: &mut Stages) -> Result<()> {
     stages
         .run("Set up", || setup::install([setup::MINGW, setup::TEST_TOOLS, setup::BROWSERS].into_iter().flatten()))?;
     stages.run("Lint Rust", lint_rust)?;
-    stages.run("Build wasm", || page::build_wasm(Profile::Dev))?;
+    stages.run("Build and lint wasm", || page::build_wasm(Profile::Dev))?;
     stages.run("Lint TypeScript", lint_typescript)?;
     stages.run("Build native", || cargo().args(["build", "--all-targets"]).args(TESTED).run())?;
     let windows_bin = stages.run("Build for Windows", windows::build_for_tests)?;
@@ -56,19 +51,14 @@ fn run_stages(stages: &mut Stages) -> Result<()> {
 
 pub fn lint() -> Result<()> {
     lint_rust()?;
-    // The page's types include those that wasm-bindgen writes.
+    // This lints the wasm-only code, and writes the types that the page imports.
     page::build_wasm(Profile::Dev)?;
     lint_typescript()
 }
 
 fn lint_rust() -> Result<()> {
     cargo().args(["fmt", "--all", "--check"]).run()?;
-    cargo().args(["clippy", "--workspace", "--all-targets"]).args(DENY_WARNINGS).run()?;
-    for features in page::MODULES.map(|(_, features)| features) {
-        let mut clippy = toolchain::cargo_for(WASM, "clippy")?;
-        clippy.args(["--package", "uescope", "--features", features]).args(DENY_WARNINGS).run()?;
-    }
-    Ok(())
+    cargo().args(["clippy", "--workspace", "--all-targets", "--", "-D", "warnings"]).run()
 }
 
 fn lint_typescript() -> Result<()> {

@@ -1,11 +1,11 @@
 //! Builds the page: its wasm modules, its samples and the bundle.
 
 use crate::setup;
-use crate::shell::{self, Profile, Run};
+use crate::shell::{self, Profile, Run, TESTED};
 use crate::toolchain::{self, WASM};
 use anyhow::Result;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use wasm_bindgen_cli_support::Bindgen;
 
@@ -17,7 +17,7 @@ pub const MODULES: [(&str, &str); 2] = [("core", ""), ("symbols", "symbols")];
 pub fn build(profile: Profile) -> Result<()> {
     build_wasm(profile)?;
     // The samples do not depend on the profile, and this one builds sooner.
-    shell::cargo().args(["build", "--bins", "--package", "snapshot-tool", "--package", "test-engine"]).run()?;
+    shell::cargo().args(["build", "--bins"]).args(TESTED).run()?;
     bundle()
 }
 
@@ -26,8 +26,11 @@ pub fn build_wasm(profile: Profile) -> Result<()> {
 }
 
 pub fn build_module(profile: Profile, (name, features): (&str, &str)) -> Result<()> {
-    let (profile, folder) = if profile == Profile::Release { ("web", "web") } else { ("dev", "debug") };
     let mut cargo = toolchain::cargo_for(WASM, "rustc")?;
+    if profile == Profile::Dev {
+        shell::with_clippy(&mut cargo);
+    }
+    let (profile, folder) = if profile == Profile::Release { ("web", "web") } else { ("dev", "debug") };
     cargo.args(["--package", "uescope", "--lib", "--crate-type", "cdylib"]);
     cargo.args(["--profile", profile, "--features", features]).run()?;
     Bindgen::new()
@@ -45,7 +48,28 @@ pub fn build_module(profile: Profile, (name, features): (&str, &str)) -> Result<
 pub fn bundle() -> Result<()> {
     make_samples(&Path::new(GENERATED).join("public/samples"))?;
     setup::npm_packages()?;
-    shell::npm("build").run()
+    shell::npm("build").run()?;
+    pack_for_npm()
+}
+
+/// Where the npm package's archive is written.
+pub fn npm_archive() -> PathBuf {
+    shell::target().join(concat!("npm/uescope-", env!("CARGO_PKG_VERSION"), ".tgz"))
+}
+
+fn pack_for_npm() -> Result<()> {
+    let folder = npm_archive().with_file_name("package");
+    shell::empty_folder(&folder)?;
+    shell::npm("package").arg("--outDir").arg(&folder).run()?;
+    for file in ["core.js", "core_bg.wasm"] {
+        shell::copy_into(&Path::new(GENERATED).join(file), &folder)?;
+    }
+    for file in ["npm/package.json", "npm/README.md", "LICENSE-APACHE", "LICENSE-MIT"] {
+        shell::copy_into(file.as_ref(), &folder)?;
+    }
+    let npm = || Command::new(shell::NPM);
+    npm().args(["pkg", "set", concat!("version=", env!("CARGO_PKG_VERSION"))]).current_dir(&folder).run()?;
+    npm().args(["pack", "--silent", "--pack-destination", ".."]).current_dir(&folder).run()
 }
 
 fn make_samples(folder: &Path) -> Result<()> {

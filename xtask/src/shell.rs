@@ -5,6 +5,9 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
+/// The same selection for every native build, so that cargo compiles each crate once.
+pub const TESTED: [&str; 3] = ["--workspace", "--exclude", "xtask"];
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Profile {
     Dev,
@@ -62,6 +65,14 @@ pub fn cargo() -> Command {
         }
     }
     command
+}
+
+/// Lints while compiling, which covers another target's code without a second pass over every dependency.
+pub fn with_clippy(cargo: &mut Command) {
+    cargo.env("RUSTC_WORKSPACE_WRAPPER", "clippy-driver");
+    if env::var_os("CI").is_some() {
+        cargo.env("CLIPPY_ARGS", "-Dwarnings");
+    }
 }
 
 pub const NPM: &str = if cfg!(windows) { "npm.cmd" } else { "npm" };

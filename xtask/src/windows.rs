@@ -19,11 +19,7 @@ fn build(profile: Profile, packages: &[&str]) -> Result<PathBuf> {
         (toolchain::cargo_for(WINDOWS, "build")?, shell::target().join(WINDOWS))
     };
     if profile == Profile::Dev {
-        // Linting while compiling covers the Windows-only code without a second pass over every dependency.
-        cargo.env("RUSTC_WORKSPACE_WRAPPER", "clippy-driver");
-        if std::env::var_os("CI").is_some() {
-            cargo.env("CLIPPY_ARGS", "-Dwarnings");
-        }
+        shell::with_clippy(&mut cargo);
     }
     cargo.args(["--bins", "--profile", profile.name()]);
     cargo.args(packages.iter().flat_map(|package| ["--package", package])).run()?;

@@ -4,9 +4,7 @@ use super::{Crashes, plain};
 use crate::crash::views::{self, Log, Query};
 use crate::crash::{Aids, Member, Report, ReportFiles, pack, present};
 use crate::wasm::output::write_blob;
-fn with_model<T>(act: impl FnOnce(Option<&crate::model::Model>) -> T) -> T {
-    act(None)
-}
+use crate::wasm::snapshot::with_model;
 use serde_json::json;
 use wasm_bindgen::prelude::*;
 use web_sys::Blob;

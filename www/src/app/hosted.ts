@@ -51,14 +51,34 @@ async function readBody(response: Response, onBytes: OnBytes): Promise<Blob> {
   });
 }
 
-/** The file's size if its host serves ranges of it; `probe` is the answer to a request for one. */
-async function rangedSize(url: URL, probe: Response, signal: AbortSignal): Promise<number> {
-  if (probe.status !== 206) return 0;
+/** Whether a request for a range got exactly one byte, as it does not if the host compresses. */
+async function isOneByte(response: Response): Promise<boolean> {
+  if (response.status !== 206 || response.headers.has("Content-Encoding")) {
+    await response.body?.cancel().catch(() => undefined);
+    return false;
+  }
+  return (await response.arrayBuffer().catch(() => undefined))?.byteLength === 1;
+}
+
+/** The file's size if it is worth reading by ranges and its host serves them; `probe` is the answer to one. */
+async function rangedSize(url: URL, probe: Response, signal: AbortSignal): Promise<number | undefined> {
+  if (!(await isOneByte(probe))) return undefined;
   const stated = Number(probe.headers.get("Content-Range")?.split("/")[1]);
-  if (stated) return stated;
+  if (stated) return stated > WHOLE_FILE_BYTES ? stated : undefined;
   // Another origin hides Content-Range unless its host exposes it, but never Content-Length.
   const head = await request(url, { method: "HEAD", signal }).catch(() => undefined);
-  return Number(head?.headers.get("Content-Length") ?? 0);
+  const size = Number(head?.headers.get("Content-Length"));
+  if (!(size > WHOLE_FILE_BYTES)) return undefined;
+  // Some hosts give the compressed length there, so see that the file ends where they say.
+  const end = await request(url, { headers: { Range: `bytes=${size - 1}-${size}` }, signal });
+  return (await isOneByte(end)) ? size : undefined;
+}
+
+/** If-Range would need a preflight that few static hosts allow, so each answer is compared with the first instead. */
+function validatorOf({ headers }: Response): Input["validator"] {
+  // The date comes first: the servers behind one address may each give their own tag.
+  const name = ["last-modified", "etag"].find((name) => headers.has(name));
+  return name ? [name, headers.get(name) ?? ""] : undefined;
 }
 
 export async function fetchInput(address: string, signal: AbortSignal, onBytes: OnBytes): Promise<Input> {
@@ -67,9 +87,9 @@ export async function fetchInput(address: string, signal: AbortSignal, onBytes: 
   if (embedded) return { name, blob: embedded };
 
   const url = resolve(address);
-  const probe = await request(url, { headers: { Range: "bytes=0-0" }, signal });
+  const probe = await request(url, { headers: { Range: "bytes=0-0" }, cache: "no-cache", signal });
+  if (probe.status === 200) return { name, blob: await readBody(probe, onBytes) };
   const size = await rangedSize(url, probe, signal);
-  if (size > WHOLE_FILE_BYTES) return { name, url: probe.url || url.href, size };
-  const whole = probe.status === 200 ? probe : await request(url, { signal });
-  return { name, blob: await readBody(whole, onBytes) };
+  if (size) return { name, url: probe.url || url.href, size, validator: validatorOf(probe) };
+  return { name, blob: await readBody(await request(url, { cache: "no-cache", signal }), onBytes) };
 }

@@ -4,8 +4,9 @@ import type { Input } from "../../generated/core.js";
 import { progress, startWorker, stopWorker, worker } from "../worker/client.ts";
 import type { Failure, Opened, Slot } from "../worker/inputs.ts";
 import { fetchInput, foreignHost } from "./hosted.ts";
-import { currentView, go, hrefTo, LINK_VERSION, linkSources, param, type Source, type View } from "./link.ts";
+import { currentView, go, hrefTo, linkSources, linkVersion, type Source, type View } from "./link.ts";
 import { unpack } from "./link-data.ts";
+import { LINK_VERSION } from "./link-format.ts";
 import { refresh, runTask, showError, showNotice, task, warnings } from "./status.ts";
 
 /** `source` is missing for a file from disk. */
@@ -154,7 +155,7 @@ export function followLink(): void {
   addEventListener("hashchange", () => {
     failure.value = undefined;
   });
-  const version = computed(() => param("v") ?? LINK_VERSION);
+  const version = computed(linkVersion);
   effect(() => {
     if (version.value === LINK_VERSION) return;
     warnings.value = ["This link was made by a newer version of the page, so it may not lead to the same view."];

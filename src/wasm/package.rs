@@ -1,0 +1,62 @@
+//! What npm/index.ts builds on. Unlike the page, its users hold any number of inputs, and get the command line's JSON.
+
+use super::export::{export_options, write_export};
+use super::open::open_model;
+use super::source::{Input, named_sources, with_reads_checked};
+use super::to_js;
+use crate::crash::{self, Aids, Report, present};
+use crate::formats::object_json;
+use crate::model::query::Explorer;
+use crate::model::query::diff::diff;
+use js_sys::Array;
+use wasm_bindgen::prelude::*;
+
+#[wasm_bindgen]
+pub struct Reflection(Explorer);
+
+#[wasm_bindgen]
+impl Reflection {
+    #[wasm_bindgen(constructor)]
+    pub fn new(inputs: Vec<Input>) -> Result<Self, JsError> {
+        Ok(Self(Explorer::new(open_model(&named_sources(&inputs))?)))
+    }
+
+    pub fn overview(&self) -> Result<JsValue, JsError> {
+        to_js(&self.0.overview())
+    }
+
+    pub fn find(&self, query: &str) -> Result<JsValue, JsError> {
+        to_js(&self.0.find(query).entries)
+    }
+
+    pub fn json(&self, path: &str) -> Result<Option<String>, JsError> {
+        with_reads_checked(|| self.0.resolve(path, None).map(|object| object_json(&self.0.model, object)))
+    }
+
+    pub fn cpp(&self, path: &str) -> Option<String> {
+        self.0.resolve(path, None).map(|object| self.0.cpp_source(object)).filter(|source| !source.is_empty())
+    }
+
+    pub fn diff(&self, older: &Self) -> Result<JsValue, JsError> {
+        to_js(&with_reads_checked(|| diff(&older.0, &self.0))?)
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "[string, Blob, string[]]")]
+    pub fn export(&self, request: JsValue) -> Result<Array, JsError> {
+        with_reads_checked(|| write_export(&self.0.model, &export_options(request)?, Vec::new()))?
+    }
+}
+
+/// A line of JSON for each report, and a message for each that cannot be read.
+#[wasm_bindgen(js_name = readCrashes, unchecked_return_type = "[string[], string[]]")]
+pub fn read_crashes(inputs: Vec<Input>) -> Result<JsValue, JsError> {
+    let found = crash::find(&named_sources(&inputs));
+    let (mut reports, mut failures) = (Vec::new(), Vec::from_iter(found.failures.iter().map(ToString::to_string)));
+    for candidate in &found.reports {
+        match candidate.unpack().and_then(|files| Report::read(&files, Aids::default())) {
+            Ok(report) => reports.push(present::json_line(&report)?),
+            Err(error) => failures.push(error.to_string()),
+        }
+    }
+    to_js(&(reports, failures))
+}
