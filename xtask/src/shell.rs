@@ -3,6 +3,7 @@
 use anyhow::{Context, Result, ensure};
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::LazyLock;
 use std::{env, fs};
 
 /// The same selection for every native build, so that cargo compiles each crate once.
@@ -48,8 +49,11 @@ impl Run for Command {
     }
 }
 
+/// Cargo's word at run time comes first, since a target folder can be shared between checkouts.
 pub fn root() -> &'static Path {
-    Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask is inside the workspace")
+    static XTASK: LazyLock<PathBuf> =
+        LazyLock::new(|| env::var_os("CARGO_MANIFEST_DIR").unwrap_or(env!("CARGO_MANIFEST_DIR").into()).into());
+    XTASK.parent().expect("xtask is inside the workspace")
 }
 
 pub fn target() -> PathBuf {
