@@ -66,7 +66,13 @@ export interface CrashReport {
   engine_version: string | null;
   error_message: string | null;
   signature: string;
-  frames: { module: string | null; offset: number | null; function: string | null; file: string | null; line: number | null }[];
+  frames: {
+    module: string | null;
+    offset: number | null;
+    function: string | null;
+    file: string | null;
+    line: number | null;
+  }[];
   files: { name: string; size: number }[];
   problems: string[];
   [key: string]: unknown;
@@ -108,7 +114,9 @@ export class Reflection {
   find(query: string): Match[] {
     const found: (Match & { link: { path: string; tab?: string } | null })[] = this.#core.find(query);
     // A row with a tab is the viewer's shortcut to that tab.
-    return found.filter(({ link }) => !link?.tab).map(({ kind, name, link }) => ({ kind, name, path: link?.path ?? null }));
+    return found
+      .filter(({ link }) => !link?.tab)
+      .map(({ kind, name, link }) => ({ kind, name, path: link?.path ?? null }));
   }
 
   /** The .jmap record of the type or object at a path, with its values. */

@@ -28,7 +28,8 @@ struct Request {
 
 pub(super) fn export_options(request: JsValue) -> Result<ExportOptions, JsError> {
     let Request { format, all, packages, usmap_version } = serde_wasm_bindgen::from_value(request)?;
-    let known = Format::from_name(&format).ok_or_else(|| JsError::new(&format!("There is no format named {format}.")))?;
+    let known =
+        Format::from_name(&format).ok_or_else(|| JsError::new(&format!("There is no format named {format}.")))?;
     let usual = ExportOptions::new(known);
     Ok(ExportOptions { all, packages, usmap_version: usmap_version.unwrap_or(usual.usmap_version), ..usual })
 }
@@ -69,7 +70,11 @@ pub fn export_file(request: JsValue, to_merge: Vec<Input>) -> Answer {
 }
 
 /// The file's name, its content, and its warnings after those given.
-pub(super) fn write_export(model: &Model, options: &ExportOptions, mut warnings: Vec<String>) -> Result<Array, JsError> {
+pub(super) fn write_export(
+    model: &Model,
+    options: &ExportOptions,
+    mut warnings: Vec<String>,
+) -> Result<Array, JsError> {
     progress("Writing", 0.0, 0.0);
     let blob = write_blob(|out| {
         warnings.extend(export_to_stream(model, options, out)?);

@@ -101,7 +101,8 @@ impl Source {
                 Ok(Uint8Array::new(&bytes.map_err(gone)?.into()))
             }
             Kind::Hosted { url, validator } => {
-                let answer = request_range(url, start, length).map_err(|_| io::Error::other("its host is not reachable"))?;
+                let answer =
+                    request_range(url, start, length).map_err(|_| io::Error::other("its host is not reachable"))?;
                 self.check_range(&answer, start, validator.as_deref())?;
                 Ok(Uint8Array::new(&answer.response().map_err(io_error)?))
             }

@@ -1,5 +1,7 @@
-import { readFileSync } from "node:fs";
-import { button, expectSnapshot, find, gameDump, goTo, heading, row, tab } from "./support/game.ts";
+import { readdirSync, readFileSync, truncateSync } from "node:fs";
+import { dirname } from "node:path";
+import { deflateSync, gzipSync } from "node:zlib";
+import { button, expectSnapshot, find, gameDump, goTo, heading, row, run, tab } from "./support/game.ts";
 import { samplePath } from "./support/paths.ts";
 import { downloadFrom, drop, expect, expectAccessible, scratchFile, test } from "./support/test.ts";
 
@@ -27,6 +29,38 @@ test("an empty, unrelated or cut-off file gets a clear error, and what was open 
   await expect(heading(page)).toHaveText("Actor");
 });
 
+test("bombs and huge counts are refused, and what was open stays open", async ({ page }) => {
+  await drop(page, GAME);
+  await expectSnapshot(page);
+  const zeros = gzipSync(Buffer.alloc(16 << 20));
+  const bomb = Buffer.concat([gzipSync(readFileSync(GAME)), ...Array(256).fill(zeros)]);
+  await drop(page, scratchFile("bomb.uesnap.gz", bomb));
+  await expect(page.getByRole("alert")).toContainText(/bomb.uesnap.gz.* more than \d+ MiB/);
+
+  // Version 0, not compressed, with four bytes of content: the number of names.
+  await drop(
+    page,
+    scratchFile("names.usmap", Buffer.from("c4300000 04000000 04000000 ffffff7f".replaceAll(" ", ""), "hex")),
+  );
+  await expect(page.getByRole("alert")).toContainText(/Cannot open names.usmap: .*names/);
+
+  await page.goto(`./#v=1&data=${deflateSync(Buffer.alloc(64 << 20)).toString("base64url")}`);
+  await expect(page.getByRole("alert")).toContainText("This link unpacks to more than 16 MiB");
+  await goTo(page, "Actor");
+  await expect(heading(page)).toHaveText("Actor");
+});
+
+test("a file that changes on disk is reported, not read as missing memory", async ({ page }) => {
+  const dump = gameDump("--instances", "20000");
+  await page.goto("./#v=1&path=/Script/CoreUObject.Object&tab=instances");
+  await drop(page, dump);
+  await page.getByRole("grid", { name: "Instances" }).press("End");
+  truncateSync(dump, 1000);
+  await goTo(page, "BP_Keeper_C_0");
+  await tab(page, "Referrers").click();
+  await expect(page.getByRole("alert")).toContainText("game.dmp could not be read: it was changed, moved or removed");
+});
+
 test("a dump with no engine in it shows the step that failed", async ({ page }) => {
   await drop(
     page,
@@ -35,6 +69,17 @@ test("a dump with no engine in it shows the step that failed", async ({ page }) 
   await expect(heading(page)).toContainText("other.dmp could not be read");
   await expect(page.getByRole("listitem").last().getByRole("img")).toHaveAccessibleName("Failed");
   await expectAccessible(page);
+});
+
+test("a diagnostic snapshot shows the steps that passed and the one that failed", async ({ page }) => {
+  const dump = dumpWith("fork.dmp", /ScriptStruct|Function/g, (found) => "x".repeat(found.length));
+  const diagnostic = test.info().outputPath("fork.uesnap");
+  expect(() => run("snapshot-tool", "capture", "--from", dump, "-o", diagnostic)).toThrow(/diagnostic/);
+  const written = readdirSync(dirname(dump)).find((name) => name.endsWith(".uesnap")) ?? "";
+  await drop(page, test.info().outputPath(written));
+  const steps = page.getByRole("list", { name: "Steps" }).getByRole("img");
+  await expect(steps.first()).toHaveAccessibleName("Passed");
+  await expect(steps.last()).toHaveAccessibleName("Failed");
 });
 
 test("a dropped profile overrides the inference, and is checked", async ({ page }) => {

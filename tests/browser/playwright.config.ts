@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { defineConfig } from "@playwright/test";
-import { findProgram, TARGET } from "./support/paths.ts";
+import { findChromium, TARGET } from "./support/paths.ts";
 
 export default defineConfig({
   outputDir: join(TARGET, "browser-results"),
@@ -14,7 +14,7 @@ export default defineConfig({
   use: {
     viewport: { width: 1280, height: 800 },
     permissions: ["clipboard-read", "clipboard-write"],
-    launchOptions: { executablePath: findProgram("CHROMIUM", ["chromium", "chromium-browser", "google-chrome"]) },
+    launchOptions: { executablePath: findChromium() },
   },
   projects: [
     { name: "tests", testMatch: "*.spec.ts" },

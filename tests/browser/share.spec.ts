@@ -1,19 +1,7 @@
-import { appendFileSync, statSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { Page } from "@playwright/test";
-import {
-  button,
-  gameDump,
-  goTo,
-  heading,
-  KEEPER,
-  KEEPER_CLASS,
-  row,
-  SAMPLE,
-  selectedRow,
-  tab,
-} from "./support/game.ts";
+import { button, goTo, heading, KEEPER, KEEPER_CLASS, row, SAMPLE, selectedRow, tab } from "./support/game.ts";
 import { serve } from "./support/host.ts";
 import { SITE, samplePath } from "./support/paths.ts";
 import { copyFrom, drop, expect, expectAccessible, test } from "./support/test.ts";
@@ -91,29 +79,6 @@ test("a redirect cannot take a link to another origin unasked", async ({ page })
   own.stop();
   other.stop();
 });
-
-for (const servesRanges of [true, false]) {
-  test(`a large file is read ${servesRanges ? "by ranges" : "whole from a host that ignores ranges"}`, async ({
-    page,
-  }) => {
-    const dump = gameDump();
-    appendFileSync(dump, Buffer.alloc(64 << 20));
-    let sent = 0;
-    const host = await serve(dirname(dump), (request, response) => {
-      if (!servesRanges) delete request.headers.range;
-      response.setHeader("Access-Control-Allow-Origin", "*");
-      const before = request.socket.bytesWritten;
-      response.on("finish", () => {
-        sent += request.socket.bytesWritten - before;
-      });
-    });
-    await page.goto(`./#v=1&url=${host.url}game.dmp&${COINS}`);
-    await button(page, "Fetch and open").click();
-    await expectCoins(page);
-    expect(sent < statSync(dump).size / 2).toBe(servesRanges);
-    host.stop();
-  });
-}
 
 test("the page works offline after one visit, and fetches no symbol code unasked", async ({ page, site }) => {
   await page.goto("./");

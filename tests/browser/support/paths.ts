@@ -15,3 +15,5 @@ export function findProgram(variable: string, names: string[]): string {
   if (!found) throw new Error(`${names[0]} is not on PATH. Install it, or set ${variable} to its path.`);
   return found;
 }
+
+export const findChromium = (): string => findProgram("CHROMIUM", ["chromium", "chromium-browser", "google-chrome"]);

@@ -18,7 +18,12 @@ function Content(): JSX.Element {
   const [error, reset] = useErrorBoundary();
   useEffect(() => error && reset(), [location.hash, opened.value]);
   const shared = param("shared");
-  if (error) return <p class="empty">This view could not be drawn ({String(error)}). Go back, or open another file.</p>;
+  if (error)
+    return (
+      <p class="empty" role="alert">
+        This view could not be drawn ({String(error)}). Go back, or open another file.
+      </p>
+    );
   if (awaitingConsent.value.length > 0) return <Consent />;
   if (failure.value) return <InferenceFailure failure={failure.value} />;
   if (shared) return <SharedType key={shared} packed={shared} />;

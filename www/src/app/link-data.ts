@@ -23,7 +23,8 @@ export async function unpack(packed: string): Promise<Blob> {
     const inflated = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate")).pipeThrough(limit);
     return await new Response(inflated).blob();
   } catch {
-    if (size > MAX_INFLATED_BYTES) throw new Error(`This link unpacks to more than ${MAX_INFLATED_BYTES >> 20} MiB, so it was not opened.`);
+    if (size > MAX_INFLATED_BYTES)
+      throw new Error(`This link unpacks to more than ${MAX_INFLATED_BYTES >> 20} MiB, so it was not opened.`);
     throw new Error("The data in this link is damaged. Chat programs cut long links short: ask for it again.");
   }
 }

@@ -31,7 +31,7 @@ export function Finder({ onClose }: { onClose(): void }): JSX.Element {
   const input = useRef<HTMLInputElement>(null);
   const [query, setQuery] = useState(lastQuery);
   const [cursor, setCursor] = useState(0);
-  const found = useQuery(() => worker.snapshot.find(query), [query]);
+  const found = useQuery(async () => ({ query, ...(await worker.snapshot.find(query)) }), [query]);
   const entries = found?.entries ?? [];
   lastQuery = query;
   useLayoutEffect(() => input.current?.select(), []);
@@ -80,7 +80,13 @@ export function Finder({ onClose }: { onClose(): void }): JSX.Element {
           onKeyDown={onKeyDown}
         />
       </div>
-      <div id="found" role="listbox" aria-label="Results" hidden={entries.length === 0}>
+      <div
+        id="found"
+        role="listbox"
+        aria-label="Results"
+        aria-busy={found?.query !== query}
+        hidden={entries.length === 0}
+      >
         {entries.map((entry, index) => (
           <a
             key={index}
