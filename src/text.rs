@@ -29,17 +29,22 @@ fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> String {
 
 /// Escapes whatever could end a line, drive a terminal or reverse the reading direction.
 pub fn printable(text: &str) -> Cow<'_, str> {
+    escape(text, |character, out| out.extend(character.escape_default()))
+}
+
+/// The same for one line of JSON, whose own rules escape only the first 32 control characters.
+pub fn printable_json(json: &str) -> Cow<'_, str> {
+    escape(json, |character, out| *out += &format!("\\u{:04x}", u32::from(character)))
+}
+
+fn escape(text: &str, spell: fn(char, &mut String)) -> Cow<'_, str> {
     let unsafe_to_print = |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}');
     if !text.contains(unsafe_to_print) {
         return text.into();
     }
     let mut escaped = String::with_capacity(text.len() + 8);
     for character in text.chars() {
-        if unsafe_to_print(character) {
-            escaped.extend(character.escape_default());
-        } else {
-            escaped.push(character);
-        }
+        if unsafe_to_print(character) { spell(character, &mut escaped) } else { escaped.push(character) }
     }
     escaped.into()
 }

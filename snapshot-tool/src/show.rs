@@ -38,12 +38,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
     let object = only_one(&model, &arguments.path, &found)?;
     let mut out = BufWriter::new(io::stdout().lock());
     if arguments.json {
-        // JSON escapes only the first 32 control characters.
-        let escaped = |c: char| printable(c.encode_utf8(&mut [0; 4])).len() > c.len_utf8();
-        for character in formats::object_json(&model, object).chars() {
-            if escaped(character) { write!(out, "\\u{:04x}", character as u32)? } else { write!(out, "{character}")? }
-        }
-        writeln!(out)?;
+        writeln!(out, "{}", formats::object_json(&model, object))?;
     } else {
         for line in formats::describe(&model, &declarations, object).lines() {
             writeln!(out, "{}", printable(line))?;

@@ -1,5 +1,6 @@
 //! JSON written piece by piece, for output that is too large and too regular to build a tree for.
 
+use crate::text::printable_json;
 use serde::Serialize;
 
 #[derive(Default)]
@@ -19,7 +20,16 @@ impl Json {
         self.raw(",\"").raw(name).raw("\":")
     }
 
-    /// Appends a string, a number, or null for `None` and for a number that is not finite.
+    /// Appends a string that is safe to print.
+    pub fn text(&mut self, text: impl AsRef<str>) -> &mut Self {
+        let text = text.as_ref();
+        if text.bytes().all(|byte| matches!(byte, b' '..=b'~') && byte != b'"' && byte != b'\\') {
+            return self.raw("\"").raw(text).raw("\"");
+        }
+        self.raw(&*printable_json(&serde_json::Value::from(text).to_string()))
+    }
+
+    /// Appends plain data, with null for `None` and for a number that is not finite. Text from an input needs `text`.
     #[inline]
     pub fn value(&mut self, value: impl Serialize) -> &mut Self {
         serde_json::to_writer(&mut self.0, &value).expect("plain data can always be written to memory");

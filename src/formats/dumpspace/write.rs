@@ -110,13 +110,16 @@ impl Writer<'_> {
 
     fn spell(&self, of: &Type) -> Json {
         match of {
-            Type::Plain(name) => json!([name, if *name == "UObject" { "C" } else { "D" }, "", []]),
+            // A class is always written as a pointer, as a template's argument too.
+            Type::Plain("UObject") => json!(["UObject", "C", "*", []]),
+            Type::Plain(name) => json!([name, "D", "", []]),
             Type::Record(id) => {
-                let category = if self.model.structs[*id].kind == StructKind::Class { "C" } else { "S" };
-                json!([self.plan.record_name(self.model, *id), category, "", []])
+                let is_class = self.model.structs[*id].kind == StructKind::Class;
+                let (category, suffix) = if is_class { ("C", "*") } else { ("S", "") };
+                json!([self.plan.record_name(self.model, *id), category, suffix, []])
             }
             Type::Enum(id) => json!([self.plan.enum_name(self.model, *id), "E", "", []]),
-            Type::Pointer(target) => json!([self.spell(target)[0], "C", "*", []]),
+            Type::Pointer(target) => self.spell(target),
             Type::Template(name, arguments) => {
                 let types = arguments.iter().filter(|it| !matches!(it, Type::Number(_))).map(|it| self.spell(it));
                 json!([name, "C", "", Vec::from_iter(types)])

@@ -22,7 +22,7 @@ impl<'a> Paths<'a> {
         let spell = |object| {
             path.clear();
             model.append_path(object, &mut path);
-            (text.0.len()..text.value(&path).0.len(), object)
+            (text.0.len()..text.text(&path).0.len(), object)
         };
         let mut rows: Vec<_> = objects.map(spell).collect();
         // Of several objects with one path, a type keeps it.
@@ -46,7 +46,7 @@ impl<'a> Paths<'a> {
                 continue;
             }
             let path = format!("{}#{}", self.model.path(self.sorted[rank]), rank - first + 1);
-            self.spans[rank] = self.text.0.len()..self.text.value(&path).0.len();
+            self.spans[rank] = self.text.0.len()..self.text.text(&path).0.len();
             self.repeated.push(path);
         }
     }
@@ -60,7 +60,7 @@ impl<'a> Paths<'a> {
     pub fn write(&self, object: Option<ObjectId>, out: &mut Json) {
         match object.map(|object| (object, self.rank(object))) {
             Some((_, Some(rank))) => out.raw(&self.text.0[self.spans[rank as usize].clone()]),
-            Some((object, None)) => out.value(self.model.path(object)),
+            Some((object, None)) => out.text(self.model.path(object)),
             None => out.raw("null"),
         };
     }

@@ -27,7 +27,7 @@ impl<'a> Records<'a> {
     pub fn new(model: &'a Model, paths: Paths<'a>, unknown_as_null: bool) -> Self {
         let key = |id| {
             let mut key = Json::default();
-            key.value(model.property_name(id)).raw(":");
+            key.text(model.property_name(id)).raw(":");
             key.0
         };
         Self { model, paths, keys: model.properties.ids().map(key).collect(), unknown_as_null }
@@ -105,26 +105,28 @@ impl<'a> Records<'a> {
     }
 
     fn enumeration(&self, definition: &Enum, out: &mut Json) {
-        let cpp_type = definition.cpp_type.as_deref().or((!self.unknown_as_null).then_some(""));
         let form = definition.form.or((!self.unknown_as_null).then_some(EnumForm::Regular));
-        out.key("cpp_type").value(cpp_type);
+        match &definition.cpp_type {
+            Some(name) => _ = out.key("cpp_type").text(name),
+            None => self.unknown("\"\"", out.key("cpp_type")),
+        }
         out.key("enum_flags").value(definition.flags.map(|bits| flags::ENUM.format(bits.into())));
         out.key("cpp_form").value(form.map(|form| format!("{form:?}")));
         out.key("names").array(&definition.entries, |out, &(name, value)| {
-            out.value((self.model.names.display(name), value));
+            out.raw("[").text(self.model.names.display(name)).raw(",").value(value).raw("]");
         });
     }
 
     fn property(&self, id: PropertyId, cache: &mut FlagCache, out: &mut Json) {
         let property = &self.model.properties[id];
         self.address(Some(property.address), out.raw("{\"address\":"));
-        out.key("name").value(self.model.property_name(id));
+        out.key("name").text(self.model.property_name(id));
         self.number(property.offset, out.key("offset"));
         out.key("array_dim").value(property.array_dim);
         self.number(property.size, out.key("size"));
         match property.kind {
             PropertyKind::Utf8Str => out.key("type").value(super::UTF8_STRING),
-            _ => out.key("type").value(self.model.kind_name(id)),
+            _ => out.key("type").text(self.model.kind_name(id)),
         };
         self.kind_details(property.kind, cache, out);
         self.flags(flags::PROPERTY, property.flags, cache, out.key("flags"));
@@ -190,15 +192,15 @@ impl<'a> Records<'a> {
             Value::Float(value) => out.value(value),
             Value::Double(value) => out.value(value),
             Value::Enum(id, value) => match self.model.enums[*id].name_of(*value) {
-                Some(name) => out.value(names.display(name)),
+                Some(name) => out.text(names.display(name)),
                 None => out.value(value),
             },
-            Value::Name(name) => out.value(names.display(*name)),
-            Value::Str(text) => out.value(text),
+            Value::Name(name) => out.text(names.display(*name)),
+            Value::Str(text) => out.text(text),
             Value::Address(address) => out.address(*address),
             Value::Delegate { object, function } => {
                 self.paths.write(*object, out.raw("{\"object\":"));
-                out.key("function").value(names.display(*function)).raw("}")
+                out.key("function").text(names.display(*function)).raw("}")
             }
             Value::Array(items) => out.array(items, |out, item| self.value(item, out)),
             Value::Map(pairs) => out.array(pairs, |out, (key, value)| {

@@ -7,6 +7,7 @@ use crate::formats::json_output::Json;
 use crate::formats::summary;
 use crate::model::{EngineVersion, Id, Model, ObjectId, ObjectKind, Program, PropertyKind};
 use crate::parallel::write_batches;
+use crate::text::printable_json;
 use std::collections::BTreeSet;
 use std::io::{self, Write};
 
@@ -27,7 +28,7 @@ pub fn object_json(model: &Model, object: ObjectId) -> String {
     let children = model.children(Some(object)).iter().copied();
     let paths = Paths::new(model, children.filter(|&child| model.objects[child].kind != ObjectKind::Property));
     let mut out = Json::default();
-    out.raw("{\"path\":").value(model.path(object)).key("index").value(model.objects[object].slot).raw(",");
+    out.raw("{\"path\":").text(model.path(object)).key("index").value(model.objects[object].slot).raw(",");
     Records::new(model, paths, true).write(object, &mut FlagCache::default(), &mut out);
     String::from_utf8_lossy(&out.raw("}").0).into_owned()
 }
@@ -76,7 +77,7 @@ fn header(program: &Program) -> Json {
         })
     });
     let mut out = Json::default();
-    out.raw("{\"metadata\":").value(metadata);
+    out.raw("{\"metadata\":").raw(&*printable_json(&metadata.unwrap_or_default().to_string()));
     out.key("image_base_address").address(program.modules.first().map_or(0, |module| module.base));
     out.key("objects").raw("{");
     out
@@ -89,7 +90,7 @@ fn footer(model: &Model, with_names: bool) -> Json {
     });
     if with_names && model.runtime.is_some() {
         out.raw("\n}").key("names").raw("{").separated(model.names.ids(), |out, id| {
-            out.raw("\n\"").value(model.names.engine_id(id)).raw("\":").value(model.names.text(id));
+            out.raw("\n\"").value(model.names.engine_id(id)).raw("\":").text(model.names.text(id));
         });
     }
     out.raw("\n}}\n");
