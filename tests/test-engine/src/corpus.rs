@@ -6,6 +6,11 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Mutex;
 
+use crate::{Graph, Image, Layout};
+
+/// The shipped games whose types the corpus has as Dumpspace sets. Each name ends with the engine's version.
+pub const GAMES: [&str; 4] = ["fortnite-7.40-ue4.22", "votv-ue4.27", "midair2-ue4.27", "lockdown-ue5.5"];
+
 fn checkout() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).expect("the crate lies in tests/").to_owned()
 }
@@ -43,6 +48,13 @@ pub fn image(name: &str) -> Option<PathBuf> {
         fs::rename(partial, &unpacked).expect("target/ is writable");
     }
     Some(unpacked)
+}
+
+/// One of [`GAMES`], built under the layout of its own engine.
+pub fn game(name: &str) -> Option<Image> {
+    let (_, version) = name.rsplit_once("-ue").expect("the name ends with a version");
+    let layout = if name == GAMES[0] { Layout::early_4_22() } else { Layout::stock(version) };
+    Some(crate::build(&layout, &Graph::from_dumpspace(&folder()?.join("reflection").join(name))))
 }
 
 /// The right .jmap for an image.

@@ -18,6 +18,9 @@ struct Arguments {
     /// The release of the built-in game
     #[arg(long, default_value_t = 1, value_parser = clap::value_parser!(u8).range(1..=2))]
     edition: u8,
+    /// Take the types from a gzipped Dumpspace set, in place of the built-in game
+    #[arg(long, value_name = "FOLDER", conflicts_with_all = ["edition", "instances", "classes", "live"])]
+    dumpspace: Option<PathBuf>,
     /// Live objects to add
     #[arg(long, default_value_t = 0)]
     instances: usize,
@@ -40,7 +43,11 @@ struct Arguments {
 fn main() -> Result<()> {
     let arguments = Arguments::parse();
     let layout = Layout::named(&arguments.layout).context("no such layout; run with no arguments for a list")?;
-    let graph = if arguments.edition == 1 { Graph::game() } else { Graph::patched_game() };
+    let graph = match &arguments.dumpspace {
+        Some(folder) => Graph::from_dumpspace(folder),
+        None if arguments.edition == 1 => Graph::game(),
+        None => Graph::patched_game(),
+    };
     let graph = graph.with_instances(arguments.instances).with_classes(arguments.classes);
     let write_answer = |image: &Image| arguments.answer.as_deref().map_or(Ok(()), |path| write_answer(path, image));
     if arguments.live {

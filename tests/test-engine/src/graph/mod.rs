@@ -1,6 +1,7 @@
 //! What a program holds, whatever its layout: packages, types and objects.
 
 mod builtin;
+mod dumpspace;
 mod kind;
 mod parse;
 

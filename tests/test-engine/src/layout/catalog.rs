@@ -89,6 +89,19 @@ impl Layout {
         ]
     }
 
+    /// The 4.22 that Fortnite 7.40 has. The sizes in its dump show classes, sets and maps still as in 4.21.
+    pub fn early_4_22() -> Layout {
+        let insert = |record, before, size| Edit::Insert { record, before, size, fill: Fill::Zeros };
+        Layout::stock("4.22").with("early", |layout| {
+            layout.long_set_layouts = true;
+            layout.edits = vec![
+                insert("UClass", Some("ClassConfigName"), 8),
+                insert("FSetProperty", None, 8),
+                insert("FMapProperty", None, 0x10),
+            ];
+        })
+    }
+
     pub fn case_preserving(self) -> Layout {
         self.with("case-preserving", |layout| layout.names.case_preserving = true)
     }

@@ -20,6 +20,8 @@ pub struct Layout {
     pub itanium: bool,
     pub names: NameLayout,
     pub array: ArrayLayout,
+    /// Sets and maps state the offsets that are always zero even from 4.22 on.
+    pub long_set_layouts: bool,
     /// The engine is split over several DLLs.
     pub modular: bool,
     /// Another module has a name pool of its own.
@@ -90,6 +92,7 @@ impl Layout {
             itanium: false,
             names: NameLayout { block_shift: 16, ..NameLayout::default() },
             array: ArrayLayout { chunk_items: 65536, ..ArrayLayout::default() },
+            long_set_layouts: false,
             modular: false,
             second_name_pool: false,
             heap_below_4_gib: false,
@@ -127,6 +130,10 @@ impl Layout {
     /// Whether properties are FFields, and not objects.
     pub(crate) fn has_fields(&self) -> bool {
         self.since(4, 25)
+    }
+
+    pub(crate) fn has_short_set_layouts(&self) -> bool {
+        self.since(4, 22) && !self.long_set_layouts
     }
 
     pub(crate) fn has_name_pool(&self) -> bool {

@@ -173,7 +173,7 @@ impl Writer {
             Kind::Set => self.space.put_u32s(at.address("SetLayout"), &set_layout(&program, property)),
             Kind::Map => {
                 self.set(at, "ValueProp", self.field_addresses[property.inner[1]]);
-                let key_offset: &[u32] = if program.layout.since(4, 22) { &[] } else { &[0] };
+                let key_offset: &[u32] = if program.layout.has_short_set_layouts() { &[] } else { &[0] };
                 let value_offset = program.properties[property.inner[1]].offset;
                 self.space.put_u32s(
                     at.address("MapLayout"),
@@ -240,7 +240,7 @@ impl Writer {
 /// FScriptSetLayout, which before 4.22 also states that two offsets are zero.
 fn set_layout(program: &Program, container: &Property) -> Vec<u32> {
     let (element, links) = program.element_layout(container);
-    if program.layout.since(4, 22) {
+    if program.layout.has_short_set_layouts() {
         vec![links, links + 4, element.size, element.align, element.size]
     } else {
         vec![0, links, links + 4, element.size, 0, element.align, element.size]

@@ -1,9 +1,11 @@
 //! Places members as a C++ compiler or the Blueprint compiler would, and makes their properties.
 
+use std::sync::LazyLock;
+
 use super::{Id, Owner, Program, Property, PropertyId};
 use crate::flags::{CPF_HAS_HASH, CPF_NATIVE_PUBLIC, CPF_NO_DESTRUCTOR, CPF_PLAIN_OLD_DATA, CPF_ZERO_CONSTRUCTOR};
 use crate::graph::{Body, EnumForm, Item, Kind, Member, Sort, Struct, Type};
-use crate::layout::Shape;
+use crate::layout::{Layout, Records, Shape};
 
 const POINTER: Shape = Shape::new(8, 8);
 const ARRAY: Shape = Shape::new(0x10, 8);
@@ -205,7 +207,8 @@ impl<'a> Placer<'_, 'a> {
             cursor.align = 8;
             if program.layout.has_fields() && record.starts_with('F') {
                 // A leftover class keeps the size that it had in 4.24, whatever FProperty is.
-                let added = program.records.size(record) - program.records.size("FProperty");
+                static OLD: LazyLock<Records> = LazyLock::new(|| Layout::stock("4.24").records());
+                let added = OLD.size(record) - OLD.size("FProperty");
                 cursor.end = program.records.size("UField") + 0x40 + added;
             } else {
                 cursor.end = program.records.get(record).data_end;
