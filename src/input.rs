@@ -31,7 +31,7 @@ fn starts_with(file: &NamedSource, magic: &[u8]) -> bool {
 pub fn recognises(file: &NamedSource) -> bool {
     unpack::peek(file).unwrap_or_default().iter().any(|file| {
         starts_with(file, snapshot::MAGIC)
-            || minidump::has_full_memory(&*file.bytes)
+            || minidump::has_full_memory(&file.bytes)
             || formats::recognises(file)
             || is_profile(file)
     })

@@ -13,6 +13,7 @@ pub mod formats;
 pub mod input;
 #[doc(hidden)]
 pub mod memory;
+mod minidump;
 #[doc(hidden)]
 pub mod model;
 mod module;

@@ -1,7 +1,7 @@
 //! Many reports: groups by signature, their history, and the values to filter by.
 
 use super::native::Symbols;
-use super::{Aids, Candidate, Error, Kind, Summary, Time};
+use super::{Aids, Candidate, Error, Kind, ReportFiles, Summary, Time};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Write};
@@ -10,15 +10,20 @@ const MAX_BUCKETS: i64 = 60;
 const HOUR: i64 = 3600;
 const DAY: i64 = 24 * HOUR;
 
-/// Reads each report's summary and problems, on all cores unless symbols must be shared.
+/// Reads each report's summary and problems. Small ones are read on all cores, unless symbols must be shared.
 pub fn summarise(candidates: &[Candidate], symbols: Option<&Symbols>) -> Vec<Result<(Summary, Vec<String>), Error>> {
-    let read = |candidate: &Candidate, symbols: Option<&Symbols>| {
-        Summary::read(&candidate.unpack()?, Aids { symbols, snapshot: None })
+    let read = |files: Result<ReportFiles, Error>, symbols: Option<&Symbols>| {
+        Summary::read(&files?, Aids { symbols, snapshot: None })
     };
-    match symbols {
-        Some(_) => candidates.iter().map(|candidate| read(candidate, symbols)).collect(),
-        None => crate::parallel::map(candidates, |candidate| read(candidate, None)),
-    }
+    let is_parallel = symbols.is_none() && candidates.len() > 1;
+    let light = if is_parallel {
+        crate::parallel::map(candidates, |candidate| candidate.unpack_if_light().map(|files| read(files, None)))
+    } else {
+        Vec::new()
+    };
+    let mut light = light.into_iter();
+    let finish = |candidate: &Candidate| light.next().flatten().unwrap_or_else(|| read(candidate.unpack(), symbols));
+    candidates.iter().map(finish).collect()
 }
 
 /// Which reports count. Letter case is ignored.

@@ -1,7 +1,21 @@
 //! Crash reports: from bundles, folders and lone files to what happened.
 //!
-//! [`find`] sorts files into reports, [`Candidate::unpack`] gives the files of one, and [`Report::read`]
-//! analyses them. [`Summary::read`] does only what grouping needs, and always gives the same signature.
+//! ```
+//! use std::sync::Arc;
+//! use uescope::{NamedSource, crash};
+//!
+//! let log = "LogWindows: Error: Assertion failed: Oil > 0 [File:Lamp.cpp] [Line: 9]";
+//! let files = [NamedSource { name: "Game.log".into(), bytes: Arc::new(log.as_bytes().to_vec()) }];
+//! for report in crash::read(&files) {
+//!     let report = report?;
+//!     assert_eq!(report.kind, crash::Kind::Assert);
+//!     assert_eq!(report.title, "Assert in Lamp.cpp: Oil > 0");
+//! }
+//! # Ok::<(), crash::Error>(())
+//! ```
+
+// `find` sorts files into reports, `Candidate::unpack` gives the files of one, and `Report::read` analyses them.
+// `Summary::read` does only what grouping needs, and always gives the same signature.
 
 mod analysis;
 #[doc(hidden)]
@@ -19,14 +33,20 @@ mod scrub;
 #[doc(hidden)]
 pub mod views;
 
-pub use analysis::Aids;
-pub use input::content::Content;
-pub use input::{Candidate, Found, Member, ReportFiles, find, find_with_progress};
-pub use report::*;
+pub use analysis::exception::{Access, Exception};
+pub use analysis::kind::Kind;
+pub use report::{Address, Environment, Frame, Origin, Report, Time};
+#[doc(hidden)]
+pub use {
+    analysis::Aids,
+    input::content::Content,
+    input::{Candidate, Found, Member, ReportFiles, find, find_with_progress},
+    report::{Summary, SymbolState},
+};
 
 use crate::NamedSource;
 
-/// Why a file gave no report.
+/// Why a file gave no report. The message names the file and the cause.
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{name}: {cause}")]
 pub struct Error {
@@ -39,7 +59,8 @@ impl Error {
         Self { name: name.to_owned(), cause }
     }
 
-    /// The error for a file or folder in which [`find`] found nothing.
+    /// The error for a file or folder in which nothing was found.
+    #[doc(hidden)]
     pub fn not_a_report(name: &str, is_empty: bool) -> Self {
         let cause = if is_empty { "is empty" } else { "holds no crash report" };
         let wanted = "a .uecrash bundle, a folder from Saved/Crashes, a zip of these, or a context, log or minidump";
@@ -47,7 +68,22 @@ impl Error {
     }
 }
 
+/// Reads the reports among `files`, one at a time and in the order of their names.
+///
+/// A file may be a `.uecrash` bundle, a member of a crash folder, a lone context, log or minidump, or a zip of
+/// these. Files whose names share a folder make one report. A report that cannot be read is an error among the
+/// others, and if there are no reports at all, each file is an error.
+pub fn read(files: &[NamedSource]) -> impl Iterator<Item = Result<Report, Error>> + use<> {
+    let Found { reports, mut failures, .. } = find(files);
+    if reports.is_empty() && failures.is_empty() {
+        failures.extend(files.iter().map(|file| Error::not_a_report(&file.name, file.bytes.size() == 0)));
+    }
+    let reports = reports.into_iter().map(|candidate| Report::read(&candidate.unpack()?, Aids::default()));
+    reports.chain(failures.into_iter().map(Err))
+}
+
 /// Whether a file's content is a crash report, a part of one, or an archive that holds one.
+#[doc(hidden)]
 pub fn recognises(file: &NamedSource) -> bool {
     find(std::slice::from_ref(file)).reports.iter().any(Candidate::is_crash)
 }

@@ -2,9 +2,9 @@
 
 use super::analysis::evidence::Evidence;
 use super::analysis::gpu;
-use super::input::{CONTEXT_NAME, bundle};
+use super::input::{CONTEXT_NAME, Text, bundle};
 use super::parse::context::Context;
-use super::parse::{breadcrumbs, dump, prefix};
+use super::parse::{breadcrumbs, dump, frames, prefix};
 use super::scrub::Scrubber;
 use super::{Aids, Content, Frame, Member, Origin, Report, ReportFiles, Summary};
 use serde::Serialize;
@@ -37,11 +37,13 @@ pub fn scrub(files: &ReportFiles, keep_binary: bool) -> io::Result<Scrubbed> {
     let evidence = Evidence::new(files, Aids::default(), false);
     let carried = carried_over(&evidence);
     let scrubber = scrubber(&evidence, &carried)?;
-    let (mut members, mut changes) = (Vec::new(), Vec::new());
+    let (mut members, mut changes, mut problems) = (Vec::new(), Vec::new(), Vec::new());
     for (index, member) in files.members.iter().chain(&carried).enumerate() {
         let name = scrubber.scrub(&member.name).0;
         let change = if member.content().is_text() {
-            let (text, counts) = scrubber.scrub(&plain_text(member)?);
+            let Text { text, part } = member.text()?;
+            problems.extend(part.map(|part| format!("{name} is very large, so only {part} of it was kept")));
+            let (text, counts) = scrubber.scrub(&without_nuls(text));
             members.push(Member::from_text(&name, text));
             let counts: Vec<String> =
                 counts.iter().map(|(category, count)| format!("{} ({count})", category.label())).collect();
@@ -56,7 +58,7 @@ pub fn scrub(files: &ReportFiles, keep_binary: bool) -> io::Result<Scrubbed> {
         };
         changes.push(Change { file: name, change });
     }
-    let mut scrubbed = ReportFiles { source: files.source.clone(), members, problems: Vec::new() };
+    let mut scrubbed = ReportFiles { source: files.source.clone(), members, problems };
     let signature = |files| Summary::read(files, Aids::default()).ok().map(|(summary, _)| summary.signature);
     if signature(files) != signature(&scrubbed) {
         scrubbed
@@ -67,8 +69,11 @@ pub fn scrub(files: &ReportFiles, keep_binary: bool) -> io::Result<Scrubbed> {
 }
 
 /// NULs would hide a piece of UTF-16 from the patterns.
-fn plain_text(member: &Member) -> io::Result<String> {
-    Ok(member.text()?.replace('\0', ""))
+fn without_nuls(mut text: String) -> String {
+    if text.contains('\0') {
+        text.retain(|character| character != '\0');
+    }
+    text
 }
 
 /// What only the minidump holds, as text.
@@ -98,7 +103,10 @@ fn scrubber(evidence: &Evidence, carried: &[Member]) -> io::Result<Scrubber> {
     scrubber.learn(&evidence.minidump().and_then(|minidump| minidump.context()).unwrap_or_default());
     evidence.dump_modules().iter().for_each(|module| scrubber.learn(&module.path));
     for member in evidence.files.members.iter().chain(carried).filter(|member| member.content().is_text()) {
-        scrubber.learn(&plain_text(member)?);
+        let Text { text, part } = member.text()?;
+        // The start of a log, which names the user and the machine, is not in the part that is kept.
+        scrubber.learn(&part.map(|_| member.record()).transpose()?.map(|start| start.text).unwrap_or_default());
+        scrubber.learn(&without_nuls(text));
     }
     Ok(scrubber)
 }
@@ -113,12 +121,10 @@ pub fn summary(files: &ReportFiles, report: &Report) -> io::Result<Vec<u8>> {
 }
 
 fn summary_context(report: &Report) -> String {
-    let frames: Vec<&Frame> = report
-        .frames
-        .iter()
-        .filter(|frame| frame.origin != Origin::Reporting && !frame.scanned)
-        .take(LINK_FRAMES)
-        .collect();
+    let own = report.frames.iter().filter(|frame| frame.origin != Origin::Reporting).enumerate();
+    // The signature can rest on a first frame that was scanned for, but never on a later one.
+    let certain = own.filter(|(index, frame)| *index == 0 || !frame.scanned);
+    let frames: Vec<&Frame> = certain.map(|(_, frame)| frame).take(LINK_FRAMES).collect();
     let lines = |line: fn(&Frame) -> String| Some(frames.iter().map(|frame| line(frame) + "\n").collect::<String>());
     let is_on_stack = |name: &String| frames.iter().any(|frame| frame.module.as_ref() == Some(name));
     let modules = report.modules.iter().filter(|module| is_on_stack(&module.name));
@@ -134,13 +140,8 @@ fn summary_context(report: &Report) -> String {
         ("ErrorMessage", message.or(report.exception.as_ref().map(|exception| exception.as_message()))),
         ("EngineVersion", report.engine_version.clone()),
         ("TimeOfCrash", number(report.time.map(|time| time.ticks()))),
-        ("CallStack", lines(|frame| Frame { offset: None, address: None, ..frame.clone() }.to_string())),
-        (
-            "PCallStack",
-            lines(|frame| {
-                format!("{} 0x0 + {:x}", frame.module.as_deref().unwrap_or_default(), frame.offset.unwrap_or(u32::MAX))
-            }),
-        ),
+        ("CallStack", lines(frames::as_line)),
+        ("PCallStack", lines(frames::as_portable).filter(|_| frames.iter().any(|frame| frame.offset.is_some()))),
         ("Modules", Some(modules.map(|module| module.path.clone() + "\n").collect())),
         ("GameName", environment.game),
         ("ExecutableName", environment.executable),

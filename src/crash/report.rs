@@ -1,21 +1,24 @@
 //! A report as plain data. The field names are the keys of `crash show --json`.
 
-pub use super::analysis::exception::{Access, Exception};
+pub use super::analysis::exception::Exception;
 pub use super::analysis::kind::Kind;
-pub use super::parse::breadcrumbs::{Breadcrumb, Progress, Queue};
 
 use super::Content;
+use super::parse::breadcrumbs::Queue;
 use super::parse::frames::module_name;
 use crate::module::PdbId;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use std::fmt;
 
 pub(super) const MAX_FRAMES: usize = 1024;
+/// For the threads that did not fail. The engine itself records about a hundred.
+pub(super) const MAX_THREAD_FRAMES: usize = 256;
 pub(super) const MAX_THREADS: usize = 1024;
 pub(super) const MAX_MODULES: usize = 16_384;
 
-/// Everything that is known of one crash.
+/// Everything that is known of one crash. It serialises to what `crash show --json` prints.
 #[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
 pub struct Report {
     /// The bundle, folder or lone file.
     pub source: String,
@@ -25,6 +28,7 @@ pub struct Report {
     pub signature: String,
     /// The lines of which the signature is the hash.
     pub signature_parts: Vec<String>,
+    /// What happened, which `crash_type` often misstates.
     pub kind: Kind,
     /// Whether the program stopped.
     pub fatal: bool,
@@ -38,25 +42,48 @@ pub struct Report {
     pub message: Option<String>,
     /// The source file that the message names.
     pub file: Option<String>,
+    /// The line that the message names.
     pub line: Option<u32>,
+    /// The fault, unless the engine raised the failure itself.
     pub exception: Option<Exception>,
+    /// When it happened.
     pub time: Option<Time>,
+    /// The name of the thread that failed.
+    pub thread: Option<String>,
+    /// What stands out in the report, in sentences.
+    pub hints: Vec<String>,
     /// Which members the frames came from.
     pub stack_source: Option<String>,
     /// The stack that failed, innermost first.
     pub frames: Vec<Frame>,
     /// The index of the first frame that is the game's.
     pub game_frame: Option<usize>,
+    /// The Blueprint functions that were running, as the log lists them.
+    pub script_stack: Vec<String>,
+    /// The build and the machine.
     pub environment: Environment,
+    /// What the player wrote in the crash reporter.
+    pub comment: Option<String>,
+    /// The last lines that were logged before the failure.
+    #[doc(hidden)]
+    pub log_tail: Vec<LogLine>,
+    #[doc(hidden)]
     pub gpu_crash: Option<GpuCrash>,
+    #[doc(hidden)]
     pub game_data: Vec<Property>,
+    #[doc(hidden)]
     pub plugins: Vec<Plugin>,
+    #[doc(hidden)]
     pub threads: Vec<Thread>,
+    #[doc(hidden)]
     pub modules: Vec<Module>,
     /// Registers and stack slots of the crashed thread that point into objects.
+    #[doc(hidden)]
     pub objects: Vec<ObjectPointer>,
     /// The PDBs that the stack needs, and what became of each.
+    #[doc(hidden)]
     pub symbols: Vec<SymbolStatus>,
+    #[doc(hidden)]
     pub files: Vec<File>,
     /// What is damaged or missing.
     pub problems: Vec<String>,
@@ -79,36 +106,57 @@ pub struct Summary {
 
 /// The build and the machine. Memory is in bytes.
 #[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
 pub struct Environment {
+    /// The project's name.
     pub game: Option<String>,
+    /// The program's file name without its extension.
     pub executable: Option<String>,
+    /// Such as `Development` or `Shipping`.
     pub configuration: Option<String>,
+    /// The game's build version.
     pub build: Option<String>,
+    /// `Windows`, `Linux`, `Mac`, or whatever else the context names.
     pub platform: Option<String>,
+    /// The system with its version.
     pub os: Option<String>,
+    /// The processor's model.
     pub cpu: Option<String>,
+    /// The GPU that the game used.
     pub gpu: Option<String>,
+    /// The version of its driver.
     pub gpu_driver: Option<String>,
+    /// Such as `D3D12` or `Vulkan`.
     pub graphics_api: Option<String>,
+    /// Installed in the machine.
     pub memory_total: Option<u64>,
+    /// Used by the program.
     pub memory_used: Option<u64>,
+    /// Free in the machine.
     pub memory_available: Option<u64>,
     /// The size of the allocation that failed.
     pub memory_requested: Option<u64>,
+    /// How long the program had run.
     pub uptime_seconds: Option<u64>,
 }
 
 /// One call on a stack.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Frame {
     /// The file name without its extension.
     pub module: Option<String>,
     /// From the start of the module.
     pub offset: Option<u32>,
+    /// As the report or the PDB spells it.
     pub function: Option<String>,
+    /// The source file.
     pub file: Option<String>,
+    /// The line in that file.
     pub line: Option<u32>,
+    /// In the process that failed.
     pub address: Option<Address>,
+    /// Whose code it is.
     pub origin: Origin,
     /// The compiler put this call's code into the next frame's function.
     pub inlined: bool,
@@ -121,11 +169,15 @@ pub struct Frame {
 /// Whose code a frame is in.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Origin {
     /// Code that only raised or recorded the failure.
     Reporting,
+    /// The operating system and the C and C++ libraries.
     System,
+    /// The engine and its own plug-ins.
     Engine,
+    /// The project and its plug-ins.
     Game,
     /// The game's executable, which has the engine linked in.
     Executable,
@@ -146,6 +198,7 @@ impl fmt::Display for Frame {
             (Some(module), Some(function), ..) => write!(out, "{module}!{function}")?,
             (None, Some(function), ..) => write!(out, "{function}")?,
             (Some(module), None, Some(offset), _) => write!(out, "{module} + {offset:#x}")?,
+            (Some(module), None, None, Some(address)) => write!(out, "{module} at {address}")?,
             (Some(module), ..) => write!(out, "{module}")?,
             (None, None, _, Some(address)) => write!(out, "{address}")?,
             (None, None, _, None) => write!(out, "Unknown")?,
@@ -251,6 +304,14 @@ pub struct ObjectPointer {
     pub class: Option<String>,
     /// From the start of the object.
     pub offset: u32,
+}
+
+/// A line of the game's log.
+#[derive(Clone, Debug, Serialize)]
+pub struct LogLine {
+    /// Counts from 1 in the file.
+    pub line: u32,
+    pub text: String,
 }
 
 /// A name and its value.

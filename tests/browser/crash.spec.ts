@@ -115,7 +115,7 @@ test("a tree of reports is grouped, filtered, exported and walked", async ({ pag
   await drop(page, tree);
   await expect(heading(page)).toHaveText("6 reports in 2 groups");
   await expect(rowsOf(page, "Groups")).toHaveText([
-    /4.*# sank in Ship\.cpp.*2025-01-01.*2025-01-04/,
+    /4.*in Ship\.cpp: Ship_3 sank.*2025-01-01.*2025-01-04/,
     /2.*GPU crash in Fog/,
   ]);
   await expect(page.getByText("1 file could not be read")).toBeVisible();

@@ -75,13 +75,19 @@ fn lines(report: &Report, with_symbols: bool) -> Vec<String> {
             lines.extend(body.iter().map(|line| format!("  {line}")));
         }
     };
-    section(
-        "",
-        report.message.iter().flat_map(|message| message.lines()).map(|line| line.replace('\t', " ")).collect(),
-    );
+    let text =
+        |text: &Option<String>| text.iter().flat_map(|text| text.lines()).map(|line| line.replace('\t', " ")).collect();
+    section("", text(&report.message));
     let facts = present::findings(report).into_iter().chain(present::facts(report));
     section("", facts.map(|(label, value)| format!("{label:<11} {value}")).collect());
-    section(&format!("Stack, from {}", report.stack_source.as_deref().unwrap_or_default()), present::stack(report));
+    section("Hints", report.hints.clone());
+    section("The player wrote", text(&report.comment));
+    section("Script stack", report.script_stack.clone());
+    let mut stack = present::stack(report);
+    if !with_symbols && !report.symbols.is_empty() && report.frames.iter().all(|frame| frame.function.is_none()) {
+        stack.push("      (for function names, add --symbols with the folder of this build's PDBs)".into());
+    }
+    section(&format!("Stack, from {}", report.stack_source.as_deref().unwrap_or_default()), stack);
     for queue in report.gpu_crash.iter().flat_map(|gpu| &gpu.queues) {
         let chain = queue.active_chain().into_iter().map(|pass| format!("{}{}", "  ".repeat(pass.depth), pass.name));
         section(&format!("Active on {}", queue.name), chain.collect());
@@ -98,10 +104,20 @@ fn lines(report: &Report, with_symbols: bool) -> Vec<String> {
     section("Objects", objects.collect());
     let missing = report.symbols.iter().filter(|status| with_symbols && status.state != SymbolState::Loaded);
     section("Missing symbols", missing.map(|status| format!("{} {}", status.pdb.name, status.pdb.id)).collect());
-    section("Game data", report.game_data.iter().map(|entry| format!("{} = {}", entry.name, entry.value)).collect());
+    let logged = report.log_tail.iter().map(|entry| format!("{:>6} {}", entry.line, clipped(&entry.text)));
+    section("Logged just before", logged.collect());
+    let game_data = report.game_data.iter().map(|entry| format!("{} = {}", entry.name, clipped(&entry.value)));
+    section("Game data", game_data.collect());
     section(
         "Files",
         report.files.iter().map(|file| format!("{:>10}  {}", present::size(file.size), file.name)).collect(),
     );
     lines
+}
+
+/// `--json` has the whole of a value that would fill the screen.
+fn clipped(text: &str) -> String {
+    const MAX_CHARACTERS: usize = 200;
+    let text = text.replace(['\t', '\n'], " ");
+    text.char_indices().nth(MAX_CHARACTERS).map_or(text.clone(), |(end, _)| format!("{}…", &text[..end]))
 }

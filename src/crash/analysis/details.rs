@@ -1,8 +1,8 @@
 //! The rest of a report: the build and machine, and the threads, modules and files that grouping never needs.
 
-use super::Namer;
 use super::evidence::Evidence;
 use super::origin::{self, Project};
+use super::{Namer, gpu};
 use crate::crash::native::{Symbols, reflection};
 use crate::crash::parse::context::Element;
 use crate::crash::parse::frames;
@@ -10,14 +10,15 @@ use crate::crash::report::*;
 
 pub fn environment(evidence: &Evidence) -> Environment {
     let context = evidence.context();
-    let first =
-        |names: &[&str]| names.iter().find_map(|name| context.get(name).filter(|value| !value.starts_with("Generic")));
+    let is_placeholder =
+        |value: &str| value.contains("GenericOS") || value.starts_with("Generic") || value == "Unknown";
+    let first = |names: &[&str]| names.iter().find_map(|name| context.get(name).filter(|value| !is_placeholder(value)));
     let positive = |name: &str| context.number(name).filter(|&number| number > 0);
     let os = first(&["Misc.OSVersionMajor"]).map(|major| match first(&["Misc.OSVersionMinor"]) {
         Some(minor) => format!("{major} {minor}"),
         None => major.trim_end_matches(" ()").to_owned(),
     });
-    let os = os.or_else(|| first(&["PlatformFullName"])).or_else(|| evidence.dump()?.os.clone());
+    let os = os.or_else(|| evidence.dump()?.os.clone()).or_else(|| first(&["PlatformFullName"]));
     let named_platform = first(&["PlatformNameIni", "PlatformName"]);
     Environment {
         game: Evidence::game(context),
@@ -55,6 +56,13 @@ pub fn add(report: &mut Report, evidence: &Evidence) {
         .filter(|modules| !modules.is_empty())
         .unwrap_or_else(|| evidence.listed_modules());
     report.threads = threads(report, evidence);
+    report.thread = report.threads.iter().find(|thread| thread.crashed).and_then(|thread| thread.name.clone());
+    report.comment = context.get("UserDescription").filter(|text| text != "Sent in the unattended mode");
+    if let Some(log) = evidence.log() {
+        let gpu_loss = report.gpu_crash.as_ref().and_then(|_| gpu::first_logged(log));
+        let lead_up = log.lead_up(gpu_loss.or(evidence.logged_failure().map(|failure| failure.position)));
+        (report.script_stack, report.log_tail) = (lead_up.script_stack, lead_up.lines);
+    }
     let file = |member: &crate::crash::Member| File {
         name: member.name.clone(),
         size: member.bytes.size(),
@@ -76,7 +84,7 @@ fn threads(report: &Report, evidence: &Evidence) -> Vec<Thread> {
         id: element.get("ThreadID").and_then(|id| id.parse().ok()),
         name: element.get("ThreadName"),
         crashed: element.get("IsCrashed").is_some_and(|value| value == "true"),
-        frames: frames::portable(&element.get("CallStack").unwrap_or_default()),
+        frames: frames::portable(&element.get("CallStack").unwrap_or_default(), MAX_THREAD_FRAMES),
         registers: Vec::new(),
     };
     let mut threads: Vec<Thread> = evidence.context().within("Threads").take(MAX_THREADS).map(listed).collect();

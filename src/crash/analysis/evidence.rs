@@ -2,7 +2,7 @@
 
 use super::Aids;
 use crate::crash::Content;
-use crate::crash::input::{MAX_FILE_BYTES, Member, ReportFiles};
+use crate::crash::input::{Member, ReportFiles};
 use crate::crash::native::minidump::Minidump;
 use crate::crash::native::unwind;
 use crate::crash::parse::context::Context;
@@ -58,10 +58,12 @@ impl<'a> Evidence<'a> {
     }
 
     fn text(&self, member: &Member) -> Option<String> {
-        if member.bytes.size() > MAX_FILE_BYTES {
-            self.complain(format!("only the last {} MiB of {} were read", MAX_FILE_BYTES >> 20, member.name));
+        let read = if member.content() == Content::Log { member.text() } else { member.record() };
+        let text = read.inspect_err(|error| self.complain(format!("{} cannot be read: {error}", member.name))).ok()?;
+        if let Some(part) = text.part {
+            self.complain(format!("{} is very large, so only {part} of it was read", member.name));
         }
-        member.text().inspect_err(|error| self.complain(format!("{} cannot be read: {error}", member.name))).ok()
+        Some(text.text)
     }
 
     /// Whether the report has a context of its own, and not one pieced together from its log.

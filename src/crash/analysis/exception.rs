@@ -44,19 +44,25 @@ pub const STALL_CODE: u32 = 0x103;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Access {
+    /// Load from the address.
     Read,
+    /// Store to the address.
     Write,
+    /// Run code at the address.
     Execute,
 }
 
 /// A hardware exception or a signal.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Exception {
     /// The same on every system, such as `Access violation`.
     pub name: String,
     /// The code, where Windows raised it.
     pub code: Option<u32>,
+    /// What was tried at `address`.
     pub access: Option<Access>,
+    /// The memory that could not be reached.
     pub address: Option<Address>,
     /// In words, such as `Access violation: read of null + 0x28`.
     pub description: String,
@@ -65,12 +71,12 @@ pub struct Exception {
 impl Exception {
     fn new(name: String, code: Option<u32>, access: Option<Access>, address: Option<u64>) -> Self {
         let verb = match access {
-            Some(Access::Read) => "read of",
-            Some(Access::Write) => "write to",
-            Some(Access::Execute) => "jump to",
-            None => "at",
+            Some(Access::Read) => ": read of",
+            Some(Access::Write) => ": write to",
+            Some(Access::Execute) => ": jump to",
+            None => " at",
         };
-        let description = address.map_or(name.clone(), |address| format!("{name}: {verb} {}", describe(address)));
+        let description = address.map_or(name.clone(), |address| format!("{name}{verb} {}", describe(address)));
         Self { name, code, access, address: address.map(Address), description }
     }
 
@@ -101,13 +107,16 @@ impl Exception {
         let access =
             [(" read", Access::Read), (" writ", Access::Write)].into_iter().find(|(word, _)| message.contains(word));
         let code = Some(code).filter(|_| words[0].starts_with("EXCEPTION_") && message.contains(words[0]));
-        Some(Self::new(name.into(), code, access.map(|found| found.1), address.filter(|_| name == ACCESS_VIOLATION)))
+        // Windows' message says "reading" or "writing" of any access but a jump.
+        let access = access.map(|found| found.1).or(code.and(address).map(|_| Access::Execute));
+        Some(Self::new(name.into(), code, access, address.filter(|_| name == ACCESS_VIOLATION)))
     }
 
     /// Words that [`Self::from_message`] reads as this exception.
     pub(in crate::crash) fn as_message(&self) -> String {
         let known = KNOWN.iter().find(|known| known.2 == self.name);
-        let words = known.and_then(|known| known.1.first()).map(|words| words.to_string());
+        let is_its_own = |words: &&&str| words.starts_with("EXCEPTION_") == self.code.is_some();
+        let words = known.and_then(|known| known.1.iter().find(is_its_own)).map(|words| words.to_string());
         let access = match self.access {
             Some(Access::Read) => " reading address",
             Some(Access::Write) => " writing address",
@@ -131,6 +140,8 @@ fn describe(address: u64) -> String {
         1..NULL_REGION => format!("null + {address:#x}"),
         // x64 reports no address when a pointer's top bits are garbage.
         u64::MAX => "an invalid pointer (corrupt or freed memory)".into(),
+        // The engine before 4.26 cuts that address to 32 bits.
+        0xFFFF_FFFF => "0xffffffff (probably an invalid pointer)".into(),
         _ if address.wrapping_neg() < NULL_REGION => format!("null - {:#x}", address.wrapping_neg()),
         _ => format!("{address:#x}"),
     }
@@ -151,7 +162,8 @@ mod tests {
                 "SIGSEGV: invalid attempt to write memory at address 0x00007f00",
                 "Access violation: write to null + 0x7f00",
             ),
-            (" SEGV_MAPERR at 0x10000", "Access violation: at 0x10000"),
+            (" SEGV_MAPERR at 0x10000", "Access violation at 0x10000"),
+            ("Unhandled Exception: EXCEPTION_ACCESS_VIOLATION 0x0000000000000000", "Access violation: jump to null"),
             ("Caught signal 6 Aborted", "Abort"),
             ("Unhandled Exception: 0xe06d7363", "Uncaught C++ exception"),
             ("Unhandled Exception: 0x0000087a", "Exception 0x0000087a"),

@@ -2,7 +2,7 @@
 
 use super::evidence::Evidence;
 use crate::crash::parse::log::Log;
-use crate::crash::parse::{breadcrumbs, hex};
+use crate::crash::parse::{breadcrumbs, hex, prefix};
 use crate::crash::report::GpuCrash;
 
 /// `DXGI_ERROR_DEVICE_REMOVED` comes last: it is what any call returns once another of these has happened.
@@ -17,6 +17,8 @@ const REASONS: [(u32, &str, &str); 6] = [
 
 pub const REASON_PROPERTY: &str = "GPUCrash.D3DDeviceRemovedReason";
 
+const MAX_LINE_BYTES: usize = 1024;
+
 type Reason = &'static (u32, &'static str, &'static str);
 
 fn named_in(text: &str) -> Option<Reason> {
@@ -26,12 +28,20 @@ fn named_in(text: &str) -> Option<Reason> {
     })
 }
 
+fn tells_of_loss(text: &str) -> bool {
+    ["_ERROR_DEVICE_", "_ERROR_DRIVER_INTERNAL", "device being lost"].iter().any(|words| text.contains(words))
+}
+
+/// The position of the line at which the end of a log first tells of a lost device.
+pub fn first_logged(log: &Log) -> Option<usize> {
+    let skipped = log.lines.len() - log.end().len();
+    Some(skipped + log.end().iter().position(|line| tells_of_loss(log.text(line)))?)
+}
+
 /// The reason that the end of a log gives for a lost device.
 pub fn logged_reason(log: &Log) -> Option<Reason> {
-    let texts = log.end().iter().map(|line| log.text(line));
-    named_in(
-        &texts.filter(|text| text.contains("_ERROR_DEVICE_") || text.contains("device being lost")).collect::<String>(),
-    )
+    let texts = log.end().iter().map(|line| prefix(log.text(line), MAX_LINE_BYTES));
+    named_in(&texts.filter(|text| tells_of_loss(text)).collect::<String>())
 }
 
 pub fn read(evidence: &Evidence, message: &str) -> GpuCrash {

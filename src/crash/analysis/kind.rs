@@ -40,17 +40,29 @@ const HANG_WORDS: [&str; 3] = ["hang detected", "timed out waiting for renderthr
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Kind {
+    /// A hardware exception or a signal.
     Crash,
+    /// The stack ran out, usually in runaway recursion.
     StackOverflow,
+    /// A `check` failed.
     Assert,
+    /// The program logged a fatal error.
     FatalError,
+    /// An allocation of main memory failed.
     OutOfMemory,
+    /// An allocation on the GPU failed.
     OutOfVideoMemory,
+    /// The graphics device was lost.
     GpuCrash,
+    /// The engine gave up waiting for a thread.
     Hang,
+    /// The program ended without a report of its own.
     AbnormalShutdown,
+    /// An `ensure` failed, and the program went on.
     Ensure,
+    /// A thread was blocked for too long, and the program went on.
     Stall,
+    /// A Verse script failed, and the program went on.
     ScriptError,
     /// Nothing in the report tells of a failure.
     #[default]

@@ -4,11 +4,13 @@ mod details;
 pub(super) mod evidence;
 pub(super) mod exception;
 pub(super) mod gpu;
+mod hints;
 pub(super) mod kind;
 mod names;
 mod origin;
 mod signature;
 mod stack;
+mod title;
 
 use super::native::Symbols;
 use super::native::reflection::Thunks;
@@ -29,10 +31,12 @@ pub struct Aids<'a> {
 
 impl Report {
     /// Analyses a report. This fails only if no member of it can be read.
+    #[doc(hidden)]
     pub fn read(files: &ReportFiles, aids: Aids) -> Result<Self, Error> {
         let evidence = Evidence::new(files, aids, true);
         let mut report = diagnose(&evidence)?;
         details::add(&mut report, &evidence);
+        report.hints = hints::find(&report, &evidence);
         report.problems = evidence.problems();
         Ok(report)
     }
@@ -93,6 +97,7 @@ fn diagnose(evidence: &Evidence) -> Result<Report, Error> {
     Namer::new(evidence).name(&mut report.frames, !kind.is_raised());
     project.classify(&mut report.frames, kind, message.file.as_deref());
     report.game_frame = origin::game_frame(&report.frames);
+    report.title = title::of(&report, &message);
     signature::sign(&mut report, &message);
     Ok(report)
 }
@@ -100,6 +105,11 @@ fn diagnose(evidence: &Evidence) -> Result<Report, Error> {
 /// Linux and the Mac report an exhausted stack as an ordinary fault, though never as one near null.
 fn is_deep_fault(exception: &Exception) -> bool {
     exception.name == exception::ACCESS_VIOLATION && exception.address.is_none_or(|address| address.0 > u32::MAX.into())
+}
+
+/// Before 4.26, the message on Windows has only the low 32 bits of the address.
+fn has_cut_address(message: &str) -> bool {
+    message.rsplit_once(" 0x").is_some_and(|(_, digits)| digits.len() == 8)
 }
 
 fn kind_and_exception(evidence: &Evidence, message: &Message) -> (Kind, Option<Exception>) {
@@ -115,7 +125,7 @@ fn kind_and_exception(evidence: &Evidence, message: &Message) -> (Kind, Option<E
         in_dump.or_else(|| Exception::from_message(&message::in_diagnostics(evidence.diagnostics()?)?))
     };
     let exception = match stated {
-        Some(stated) if stated.access.is_some() => Some(stated),
+        Some(stated) if stated.access.is_some() && !has_cut_address(&message.text) => Some(stated),
         Some(stated) => recorded().filter(|recorded| recorded.name == stated.name).or(Some(stated)),
         None => recorded(),
     };

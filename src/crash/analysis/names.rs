@@ -9,7 +9,7 @@ const BUILD_WORDS: [&str; 9] = ["patch", "win64", "wingdk", "linux", "mac", "shi
 pub fn stable_module(name: &str) -> String {
     let key = module_key(name);
     let mut words: Vec<&str> =
-        key.strip_prefix("lib").filter(|rest| rest.len() > 1).unwrap_or(&key).split('_').collect();
+        key.strip_prefix("lib").filter(|rest| !rest.is_empty()).unwrap_or(&key).split('_').collect();
     let is_number =
         |word: &str| word.starts_with(|c: char| c.is_ascii_digit()) && word.chars().all(|c| c.is_ascii_hexdigit());
     while words.len() > 1 && words.last().is_some_and(|&word| is_number(word) || BUILD_WORDS.contains(&word)) {

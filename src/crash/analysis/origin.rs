@@ -17,8 +17,9 @@ const HANDLERS: &str =
 const RAISERS: &str = "RaiseException FDebug:: ErrorOutputDevice:: OutputDeviceError:: ReportAssert ReportEnsure ReportGPUCrash \
     ReportContinuableEvent ReportEventOnCallingThread AssertFailedImpl CheckVerify UE::Assert:: LowLevelFatalError FatalLog \
     FMsg::Logf FOutputDevice::Logf OnOutOfMemory TerminateOn VerifyD3D11 VerifyD3D12 VerifyVulkanResult CastLogError";
-const SYSTEM_MODULES: &str = "ntdll kernel32 kernelbase user32 win32u ucrtbase combase rpcrt4 ole32 libc libm pthread dl ld stdc++ c++ \
-    c++abi objc_a dyld dispatch foundation corefoundation appkit hitoolbox";
+const SYSTEM_MODULES: &str = "ntdll kernel32 kernelbase user32 win32u ucrtbase combase rpcrt4 ole32 oleaut32 \
+    advapi32 sechost shell32 shcore gdi32 gdi32full uxtheme msctf imm32 textinputframework coremessaging ws2 \
+    mswsock c m pthread dl ld stdc++ c++ c++abi objc_a dyld dispatch foundation corefoundation appkit hitoolbox";
 const SYSTEM_MODULE_PREFIXES: &str = "vcruntime msvcp msvcr system_ ld_linux";
 const ENGINE_PROGRAMS: &str =
     "ue4editor ue5editor unrealeditor ue4game unrealgame ue4server unrealserver ue4client unrealclient";
@@ -104,11 +105,19 @@ impl<'a> Project<'a> {
             } else {
                 Origin::Engine
             }
-        } else if module == self.executable || module == self.game {
+        } else if module == self.executable || module == self.game || self.is_packaged_game(name) {
             Origin::Executable
         } else {
             Origin::Other
         }
+    }
+
+    /// Text pasted from a crash window does not name the program, but a packaged game's name tells what it is.
+    fn is_packaged_game(&self, module: &str) -> bool {
+        let key = module_key(module);
+        let is_packaged =
+            ["_win64_shipping", "_wingdk_shipping", "_linux_shipping"].iter().any(|end| key.ends_with(end));
+        self.executable.is_empty() && is_packaged && !key.starts_with("eos")
     }
 
     /// Whether a module was loaded from outside the engine's folder, where its path is known.
@@ -134,8 +143,8 @@ impl<'a> Project<'a> {
     }
 }
 
-fn file_origin(path: &str) -> Origin {
-    let path = path.to_ascii_lowercase().replace('\\', "/").replace("/./", "/");
+pub fn file_origin(path: &str) -> Origin {
+    let path = path.to_ascii_lowercase().replace('\\', "/").replace("/./", "/").replace("/source/../", "/");
     let relative = path.trim_start_matches("./");
     if any(ENGINE_FOLDERS, |folder| path.contains(folder))
         || any(RELATIVE_ENGINE_FOLDERS, |folder| relative.starts_with(folder))

@@ -1,8 +1,7 @@
-//! The signature that groups reports, and the title that names a group. `docs/crashes.md` has the recipe.
+//! The signature that groups reports. `docs/crashes.md` has the recipe.
 
 use super::names::{stable_function, stable_module, stable_words};
 use crate::crash::parse::message::Message;
-use crate::crash::parse::prefix;
 use crate::crash::report::{Frame, Kind, Origin, Report};
 use crate::text::file_name;
 
@@ -10,19 +9,28 @@ const MESSAGE_WORDS: usize = 12;
 const TOP_FRAMES: usize = 3;
 /// A game frame deeper than this is only the outer loop, and says nothing about the bug.
 const BLAME_DEPTH: usize = 8;
-const MAX_TITLE_BYTES: usize = 110;
 /// Engine sources whose checks fail on behalf of any caller, as do all headers.
 const SHARED_SOURCES: [&str; 8] =
     ["array", "casts", "container", "malloc", "assertionmacros", "string", "unrealnames", "windowsplatformmisc"];
-/// Functions that fail because of what their caller passed.
-const SHARED_FUNCTIONS: [&str; 9] =
-    ["FMemory", "FMalloc", "FString", "FName", "FWeakObjectPtr", "Cast", "UObjectBase", "memcpy", "operator"];
+/// Classes and namespaces whose functions fail because of what their caller passed, as do all templates.
+const SHARED_SCOPES: [&str; 8] = [
+    "FMemory",
+    "FString",
+    "FName",
+    "FWeakObjectPtr",
+    "UObjectBase",
+    "UObjectBaseUtility",
+    "SharedPointerInternals",
+    "std",
+];
+/// How the names of other such functions start.
+const SHARED_FUNCTIONS: [&str; 5] = ["FMalloc", "Cast", "memcpy", "operator", "mi_"];
+/// A module may be loaded at any page, so only this much of an address stays the same.
+const PAGE_MASK: u64 = 0xFFF;
 
-/// Fills in the title, the signature and its parts.
+/// Fills in the signature and its parts.
 pub fn sign(report: &mut Report, message: &Message) {
-    let cause = cause(report, message);
-    let place = place(report, message);
-    report.title = title(report, message, cause.as_deref());
+    let (cause, place) = (cause(report, message), place(report, message));
     let file =
         message.file.as_deref().filter(|_| !place_is_arbitrary(report.kind)).map(|path| file_name(path).to_lowercase());
     report.signature_parts =
@@ -31,7 +39,7 @@ pub fn sign(report: &mut Report, message: &Message) {
 }
 
 /// Memory runs out, and a lost GPU is noticed, wherever the program happens to be.
-fn place_is_arbitrary(kind: Kind) -> bool {
+pub fn place_is_arbitrary(kind: Kind) -> bool {
     matches!(kind, Kind::OutOfMemory | Kind::OutOfVideoMemory | Kind::GpuCrash | Kind::AbnormalShutdown)
 }
 
@@ -64,11 +72,11 @@ fn place(report: &Report, message: &Message) -> Vec<String> {
         return keys;
     }
     let frames = telling_frames(&report.frames);
-    let blamed = frames.iter().take(BLAME_DEPTH).find(|frame| frame.origin == Origin::Game && frame.function.is_some());
+    let blamed = blamed(&frames);
     let is_placed = message.file.as_deref().is_some_and(|file| !is_shared_source(file))
         || (report.kind == Kind::Stall && !message.text.is_empty());
     let mut keys: Vec<String> = match blamed {
-        _ if is_placed => blamed.map(|frame| key(frame)).into_iter().collect(),
+        _ if is_placed => blamed.map(key).into_iter().collect(),
         Some(blamed) => vec![function_or_module(frames[0]), key(blamed)],
         None => frames.iter().take(TOP_FRAMES).map(|frame| key(frame)).collect(),
     };
@@ -76,22 +84,32 @@ fn place(report: &Report, message: &Message) -> Vec<String> {
     keys
 }
 
+/// The first named function of the game's among the telling frames.
+pub fn blamed<'a>(frames: &[&'a Frame]) -> Option<&'a Frame> {
+    frames.iter().copied().take(BLAME_DEPTH).find(|frame| frame.origin == Origin::Game && frame.function.is_some())
+}
+
 /// A pass without its parameters, as in `Fog 640x360 (Steps: 8)`.
-fn stable_pass(name: &str) -> String {
+pub fn stable_pass(name: &str) -> String {
     stable_words(name.split('(').next().unwrap_or(name), MESSAGE_WORDS)
 }
 
-fn is_shared_source(path: &str) -> bool {
+pub fn is_shared_source(path: &str) -> bool {
     let name = file_name(path).to_lowercase();
     !name.ends_with(".cpp") || (path.contains("Core") && SHARED_SOURCES.iter().any(|start| name.starts_with(start)))
 }
 
+fn is_shared_function(name: &str) -> bool {
+    let scope = name.split("::").next().unwrap_or(name);
+    let is_template = scope.strip_prefix('T').is_some_and(|rest| rest.starts_with(char::is_uppercase));
+    is_template || SHARED_SCOPES.contains(&scope) || SHARED_FUNCTIONS.iter().any(|start| name.starts_with(start))
+}
+
 /// The frames from the first that can be at fault, without those that a search may have found by chance.
-fn telling_frames(frames: &[Frame]) -> Vec<&Frame> {
+pub fn telling_frames(frames: &[Frame]) -> Vec<&Frame> {
     let is_shared = |frame: &Frame| {
-        let name = frame.function.as_deref().filter(|_| frame.origin != Origin::Game).unwrap_or_default();
-        let is_template = name.starts_with('T') && name.split("::").next().is_some_and(|class| class.contains('<'));
-        frame.origin == Origin::System || is_template || SHARED_FUNCTIONS.iter().any(|start| name.starts_with(start))
+        let name = frame.function.as_deref().filter(|_| frame.origin != Origin::Game).map(stable_function);
+        frame.origin == Origin::System || name.is_some_and(|name| is_shared_function(&name))
     };
     let own = || frames.iter().filter(|frame| frame.origin != Origin::Reporting);
     let skipped = own().position(|frame| !is_shared(frame)).unwrap_or(0);
@@ -114,12 +132,12 @@ fn function_or_module(frame: &Frame) -> String {
 /// An offset is all that tells nameless frames apart, but it moves when the module is built again. So it is left
 /// out for the modules that change most often: the game's own in the editor, drivers and the system's.
 fn key(frame: &Frame) -> String {
-    match frame
-        .offset
-        .filter(|_| frame.function.is_none() && matches!(frame.origin, Origin::Engine | Origin::Executable))
-    {
-        Some(offset) => format!("{}+{offset:#x}", function_or_module(frame)),
-        None => function_or_module(frame),
+    let name = function_or_module(frame);
+    match (frame.offset, frame.address) {
+        _ if frame.function.is_some() || !matches!(frame.origin, Origin::Engine | Origin::Executable) => name,
+        (Some(offset), _) => format!("{name}+{offset:#x}"),
+        (None, Some(address)) => format!("{name}@{:#x}", address.0 & PAGE_MASK),
+        (None, None) => name,
     }
 }
 
@@ -135,32 +153,4 @@ pub fn recursion(frames: &[Frame]) -> Option<&[Frame]> {
     let known = run.iter().all(|frame| !frame.scanned && (frame.offset.is_some() || frame.function.is_some()));
     let period = (1..=MAX_PERIOD).find(|&period| known && run.iter().zip(&run[period..]).all(|(a, b)| same(a, b)))?;
     Some(&run[..period])
-}
-
-fn title(report: &Report, message: &Message, cause: Option<&str>) -> String {
-    let label = report.kind.label();
-    let what = match (report.kind, cause) {
-        (Kind::Crash, Some(cause)) => cause.to_owned(),
-        (_, Some(cause)) => format!("{label}: {cause}"),
-        (_, None) => label.to_owned(),
-    };
-    let shortened = prefix(&what, MAX_TITLE_BYTES);
-    let what = if shortened.len() < what.len() { format!("{}…", shortened.trim_end()) } else { what };
-    title_place(report, message).map_or(what.clone(), |place| format!("{what} in {}", prefix(&place, MAX_TITLE_BYTES)))
-}
-
-fn title_place(report: &Report, message: &Message) -> Option<String> {
-    if place_is_arbitrary(report.kind) {
-        return report.gpu_crash.as_ref()?.active_pass().map(stable_pass);
-    }
-    let cycle = recursion(&report.frames).filter(|_| report.kind == Kind::StackOverflow);
-    let frames = telling_frames(cycle.unwrap_or(&report.frames));
-    let blamed = frames.iter().take(BLAME_DEPTH).find(|frame| frame.origin == Origin::Game && frame.function.is_some());
-    let frame = blamed.or(frames.first().filter(|_| report.kind != Kind::Stall));
-    let file = message.file.as_deref().filter(|file| !is_shared_source(file)).map(|path| file_name(path).to_owned());
-    frame
-        .and_then(|frame| frame.function.as_deref())
-        .map(stable_function)
-        .or(file)
-        .or(frame.map(|frame| frame.to_string()))
 }

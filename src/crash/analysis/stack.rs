@@ -5,7 +5,8 @@ use super::origin;
 use crate::crash::parse::between;
 use crate::crash::parse::frames::{self, module_key};
 use crate::crash::parse::message::Message;
-use crate::crash::report::{Frame, Origin};
+use crate::crash::report::{Frame, MAX_FRAMES, Origin};
+use rustc_hash::FxHashMap;
 
 #[derive(Default)]
 pub struct Stack {
@@ -27,6 +28,9 @@ pub fn best(evidence: &Evidence, message: &Message) -> Stack {
     let portable = portable(evidence);
     match (named(evidence, message, portable.is_some()), portable) {
         (Some(named), Some(portable)) => merge(named, portable),
+        (Some(named), None) if named.frames.iter().any(|frame| frame.address.is_some()) => {
+            with_offsets(named, evidence)
+        }
         (Some(named), None) if named.has_names() => named,
         (Some(named), None) => {
             match from_dump(evidence).filter(|dump| dump.frames.iter().all(|frame| !frame.scanned)) {
@@ -46,7 +50,9 @@ fn named(evidence: &Evidence, message: &Message, has_portable: bool) -> Option<S
     let from_diagnostics = || {
         let text = between(evidence.diagnostics()?, "<CALLSTACK START>", "<CALLSTACK END>")?;
         // The engine stops at a fixed size, in the middle of a line.
-        let complete = text.rsplit_once('\n').map_or(text, |(complete, _)| complete);
+        let (earlier, last) = text.trim_end().rsplit_once('\n').unwrap_or(("", text.trim_end()));
+        let complete =
+            if [")", "]", " bytes", " const"].iter().any(|end| last.ends_with(end)) { text } else { earlier };
         Stack::of(frames::list(complete), "Diagnostics.txt")
     };
     // On Windows the log knows no more names than the context does, so it is not worth reading.
@@ -58,6 +64,9 @@ fn named(evidence: &Evidence, message: &Message, has_portable: bool) -> Option<S
         if stack.has_names() {
             return Some(stack);
         }
+        // Without a portable stack, addresses say more than bare module names do.
+        let has_addresses = |stack: &Stack| stack.frames.iter().any(|frame| frame.address.is_some());
+        nameless.take_if(|kept| !has_portable && !has_addresses(kept) && has_addresses(&stack));
         nameless.get_or_insert(stack);
     }
     nameless
@@ -67,12 +76,12 @@ fn portable(evidence: &Evidence) -> Option<Stack> {
     let context = evidence.context();
     let own = ["PCallStack", "PCallStackFull"]
         .iter()
-        .find_map(|name| Stack::of(frames::portable(&context.get(name)?), "the portable stack"));
+        .find_map(|name| Stack::of(frames::portable(&context.get(name)?, MAX_FRAMES), "the portable stack"));
     let is_own = own.is_some();
     let mut stack = own.or_else(|| {
         let thread =
             context.within("Threads").find(|thread| thread.get("IsCrashed").is_some_and(|value| value == "true"))?;
-        Stack::of(frames::portable(&thread.get("CallStack")?), "the context's crashed thread")
+        Stack::of(frames::portable(&thread.get("CallStack")?, MAX_FRAMES), "the context's crashed thread")
     })?;
     let handler = origin::handler_frames(&stack.frames);
     let ignored =
@@ -86,6 +95,19 @@ fn portable(evidence: &Evidence) -> Option<Stack> {
 fn from_dump(evidence: &Evidence) -> Option<Stack> {
     let (dump, source) = evidence.named_dump()?;
     Stack::of(dump.crashed_thread()?.frames.clone(), source)
+}
+
+/// Turns addresses into offsets by the dump's modules. Old logs print only the low 32 bits of an address.
+fn with_offsets(mut stack: Stack, evidence: &Evidence) -> Stack {
+    let Some((dump, source)) = evidence.named_dump() else { return stack };
+    let modules: FxHashMap<_, _> = dump.modules.iter().map(|module| (module_key(&module.name), module)).collect();
+    let offset = |frame: &Frame| {
+        let module = modules.get(&module_key(frame.module.as_deref()?))?;
+        Some(frame.address?.0.wrapping_sub(module.base?.0) as u32).filter(|&offset| Some(offset) < module.size)
+    };
+    stack.frames.iter_mut().for_each(|frame| frame.offset = offset(frame));
+    stack.sources.extend(stack.frames.iter().any(|frame| frame.offset.is_some()).then_some(*source));
+    stack
 }
 
 /// A stack of bare module names cannot tell crashes apart, but the dump knows where the first frame is.

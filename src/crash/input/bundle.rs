@@ -10,9 +10,8 @@
 
 use super::{MAX_FILE_BYTES, Member};
 use byteorder::{LE, ReadBytesExt, WriteBytesExt};
-use flate2::Compression;
-use flate2::bufread::ZlibDecoder;
 use flate2::write::ZlibEncoder;
+use flate2::{Compression, Decompress, FlushDecompress, Status};
 use std::io::{self, BufRead, ErrorKind, Read, Write};
 use std::sync::Arc;
 
@@ -29,19 +28,54 @@ pub fn starts(head: &[u8]) -> bool {
         |head: &[u8]| head.strip_prefix(MARKER).unwrap_or(head).starts_with(&NAME_BYTES.to_le_bytes());
     let mut inflated = [0; 7];
     starts_inflated(head)
-        || (is_zlib(head) && ZlibDecoder::new(head).read_exact(&mut inflated).is_ok() && starts_inflated(&inflated))
+        || (is_zlib(head) && Inflater::new(head).read_exact(&mut inflated).is_ok() && starts_inflated(&inflated))
 }
 
 fn is_zlib(head: &[u8]) -> bool {
     matches!(*head, [method, flags, ..] if method & 0x0F == 8 && u16::from_be_bytes([method, flags]) % 31 == 0)
 }
 
-/// Reads as much as the bundle holds, and says what is wrong if that is not all.
-pub fn read(mut input: impl BufRead) -> (Vec<Member>, Option<String>) {
+/// Unlike flate2's own reader, this hands over what it inflated before it met damage.
+struct Inflater<R> {
+    input: R,
+    state: Decompress,
+    outcome: Option<Result<(), &'static str>>,
+}
+
+impl<R> Inflater<R> {
+    fn new(input: R) -> Self {
+        Self { input, state: Decompress::new(true), outcome: None }
+    }
+}
+
+impl<R: BufRead> Read for Inflater<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let start = self.state.total_out();
+        while self.outcome.is_none() && self.state.total_out() == start && !buffer.is_empty() {
+            let (input, consumed) = (self.input.fill_buf()?, self.state.total_in());
+            self.outcome = match self.state.decompress(input, buffer, FlushDecompress::None) {
+                Ok(Status::StreamEnd) => Some(Ok(())),
+                Ok(_) if input.is_empty() && self.state.total_out() == start => {
+                    return Err(ErrorKind::UnexpectedEof.into());
+                }
+                Ok(_) => None,
+                Err(_) => Some(Err("its compressed data is corrupt")),
+            };
+            self.input.consume((self.state.total_in() - consumed) as usize);
+        }
+        match ((self.state.total_out() - start) as usize, self.outcome) {
+            (0, Some(Err(cause))) => Err(io::Error::other(cause)),
+            (count, _) => Ok(count),
+        }
+    }
+}
+
+/// Reads as much as the bundle holds, up to `limit` bytes, and says what is wrong if that is not all.
+pub fn read(mut input: impl BufRead, limit: u64) -> (Vec<Member>, Option<String>) {
     let mut members = Vec::new();
     let outcome = match input.fill_buf().map(is_zlib) {
-        Ok(true) => read_members(ZlibDecoder::new(input), &mut members),
-        Ok(false) => read_members(input, &mut members),
+        Ok(true) => read_members(Inflater::new(input), limit, &mut members),
+        Ok(false) => read_members(input, limit, &mut members),
         Err(error) => Err(error),
     };
     // These are in memory, so there is no need to go by their names.
@@ -59,13 +93,13 @@ pub fn read(mut input: impl BufRead) -> (Vec<Member>, Option<String>) {
     (members, problem)
 }
 
-fn read_members(mut input: impl Read, members: &mut Vec<Member>) -> io::Result<()> {
+fn read_members(mut input: impl Read, limit: u64, members: &mut Vec<Member>) -> io::Result<()> {
     let mut start = [0; 3];
     input.read_exact(&mut start)?;
     let has_marker = start == MARKER;
     let mut input = if has_marker { &[][..] } else { &start[..] }.chain(input);
     let leading_count = read_header(&mut input)?;
-    let mut budget = MAX_FILE_BYTES;
+    let mut budget = limit;
     while !has_marker || members.len() != leading_count {
         let index = input.read_u32::<LE>()?;
         if index == NAME_BYTES && !has_marker {
@@ -104,14 +138,10 @@ fn read_entry(input: &mut impl Read, budget: &mut u64, members: &mut Vec<Member>
     if (count? as u64) < allowed {
         Err(ErrorKind::UnexpectedEof.into())
     } else if allowed < length {
-        Err(too_large())
+        Err(io::Error::new(ErrorKind::FileTooLarge, format!("holds more than {} MiB", MAX_FILE_BYTES >> 20)))
     } else {
         Ok(())
     }
-}
-
-fn too_large() -> io::Error {
-    io::Error::new(ErrorKind::FileTooLarge, format!("holds more than {} MiB", MAX_FILE_BYTES >> 20))
 }
 
 fn read_name(input: &mut impl Read) -> io::Result<String> {
@@ -143,7 +173,7 @@ pub fn write(directory: &str, members: &[Member], output: impl Write) -> io::Res
         output.write_u32::<LE>(index)?;
         write_name(&mut output, &member.name)?;
         output.write_u32::<LE>(member.bytes.size() as u32)?;
-        output.write_all(&member.bytes.read_vec(0, member.bytes.size())?)?;
+        member.copy_to(&mut output)?;
     }
     output.finish().map(drop)
 }

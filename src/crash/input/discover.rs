@@ -2,7 +2,7 @@
 
 use super::archive::Archives;
 use super::content::{self, Content};
-use super::{CONTEXT_NAME, ENGINE_NAMES, Member, ReportFiles, bundle};
+use super::{CONTEXT_NAME, ENGINE_NAMES, MAX_FILE_BYTES, Member, ReportFiles, bundle};
 use crate::NamedSource;
 use crate::crash::Error;
 use crate::crash::native::minidump::Minidump;
@@ -30,6 +30,7 @@ pub struct Candidate {
     /// The bundle, folder or lone file.
     pub source: String,
     members: Vec<Member>,
+    is_in_archive: bool,
 }
 
 impl Candidate {
@@ -46,9 +47,22 @@ impl Candidate {
 
     /// Inflates the report if it is a bundle.
     pub fn unpack(&self) -> Result<ReportFiles, Error> {
+        self.unpack_up_to(MAX_FILE_BYTES)
+    }
+
+    /// Like [`Self::unpack`], for a report that many threads can read at once: one that is small, and that does
+    /// not share an archive's buffer with others.
+    pub(in crate::crash) fn unpack_if_light(&self) -> Option<Result<ReportFiles, Error>> {
+        const LIGHT_BYTES: u64 = 16 << 20;
+        let is_light = |members: &[Member]| members.iter().map(|member| member.bytes.size()).sum::<u64>() < LIGHT_BYTES;
+        let files = (!self.is_in_archive).then(|| self.unpack_up_to(LIGHT_BYTES))?;
+        Some(files).filter(|files| files.as_ref().map_or(true, |files| is_light(&files.members)))
+    }
+
+    fn unpack_up_to(&self, limit: u64) -> Result<ReportFiles, Error> {
         let (members, problem) = match self.members.as_slice() {
             [only] if only.content() == Content::Bundle => {
-                bundle::read(BufReader::with_capacity(256 << 10, SourceCursor::new(only.bytes.clone())))
+                bundle::read(BufReader::with_capacity(256 << 10, SourceCursor::new(only.bytes.clone())), limit)
             }
             members => (members.to_vec(), None),
         };
@@ -115,12 +129,12 @@ impl Finder<'_> {
         loose.sort_by(|a, b| a.0.cmp(&b.0));
         if (has_context && loose.iter().filter(|(_, member)| is_context(member)).count() == 1) || is_one_report(&loose)
         {
-            self.add_report(loose);
+            self.add_report(loose, depth);
             return;
         }
         for (path, member) in loose {
             if member.content().is_evidence() {
-                self.add_report(vec![(path, member)]);
+                self.add_report(vec![(path, member)], depth);
             } else {
                 self.found.unrelated.push(path);
             }
@@ -137,7 +151,7 @@ impl Finder<'_> {
             Ok(Content::Zip) => self.archives.list_zip(&file, depth),
             Ok(Content::Gzip) => self.archives.list_gzip(&file, depth),
             Ok(Content::Pdb | Content::Executable) => return self.found.symbol_files.push(file),
-            Ok(Content::Bundle) => return self.add_report(vec![(file.name, member)]),
+            Ok(Content::Bundle) => return self.add_report(vec![(file.name, member)], depth),
             // Elsewhere a name alone does not make a file a log.
             Ok(content) if !beside_context => {
                 return loose.push((file.name, Member { content: content.into(), ..member }));
@@ -158,7 +172,7 @@ impl Finder<'_> {
         }
     }
 
-    fn add_report(&mut self, files: Vec<Loose>) {
+    fn add_report(&mut self, files: Vec<Loose>, depth: usize) {
         let Some((first, _)) = files.first() else { return };
         let source = match folder_of(first) {
             _ if files.len() == 1 => first,
@@ -166,7 +180,8 @@ impl Finder<'_> {
             folder => folder,
         };
         let source = source.to_owned();
-        self.found.reports.push(Candidate { source, members: files.into_iter().map(|(_, member)| member).collect() });
+        let members = files.into_iter().map(|(_, member)| member).collect();
+        self.found.reports.push(Candidate { source, members, is_in_archive: depth > 0 });
     }
 }
 

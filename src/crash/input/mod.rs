@@ -15,6 +15,10 @@ use std::sync::{Arc, OnceLock};
 
 /// The most that is read of one text file, and that one bundle or archive entry may inflate to.
 pub const MAX_FILE_BYTES: u64 = 256 << 20;
+/// The same for text that is not plain UTF-8, which decoding can make three times as large.
+const MAX_DECODED_BYTES: u64 = 64 << 20;
+/// The same for a context or another record. Real ones stay under half a megabyte.
+pub const MAX_RECORD_BYTES: u64 = 8 << 20;
 
 /// The name that the engine gives the main record of a report.
 pub const CONTEXT_NAME: &str = "CrashContext.runtime-xml";
@@ -28,6 +32,13 @@ const ENGINE_NAMES: [(&str, &[Content]); 6] = [
     ("ini", &[]),
     ("nv-gpudmp", &[]),
 ];
+
+/// The decoded text of a member.
+pub struct Text {
+    pub text: String,
+    /// Which part this is, if it is not the whole.
+    pub part: Option<String>,
+}
 
 /// One file of a report.
 #[derive(Clone)]
@@ -74,21 +85,49 @@ impl Member {
         io::copy(&mut input, output).map(drop)
     }
 
-    /// The decoded text. Of an oversized file that is the end, where a log tells of the crash.
-    pub fn text(&self) -> io::Result<String> {
+    /// The text, or of an oversized file the end, where a log tells of the crash.
+    pub fn text(&self) -> io::Result<Text> {
         let size = self.bytes.size();
-        let start = size.saturating_sub(MAX_FILE_BYTES).next_multiple_of(2);
-        let bytes = self.bytes.read_vec(start, size - start)?;
-        // Plain UTF-8 is the rule, and taking it as it is spares a copy of a large log.
-        let mut text = match String::from_utf8(bytes) {
-            Ok(text) if !text.bytes().take(64).any(|byte| byte == 0) => text,
-            Ok(text) => text::decode(text.as_bytes()).into_owned(),
-            Err(error) => text::decode(error.as_bytes()).into_owned(),
+        let end = |limit: u64| {
+            let start = size.saturating_sub(limit).next_multiple_of(2);
+            let part = (start > 0).then(|| format!("the last {} MiB", limit >> 20));
+            self.bytes.read_vec(start, size - start).map(|bytes| (bytes, part))
         };
-        text.drain(..text.len() - text.trim_start_matches('\u{FEFF}').len());
-        text.truncate(text.trim_end_matches('\0').len());
-        Ok(text)
+        let (mut bytes, mut part) = end(MAX_FILE_BYTES)?;
+        // A cut can fall within a character.
+        bytes.drain(..bytes.iter().take(3).take_while(|&&byte| part.is_some() && byte & 0xC0 == 0x80).count());
+        if size > MAX_DECODED_BYTES && !is_plain(&bytes) {
+            drop(bytes);
+            (bytes, part) = end(MAX_DECODED_BYTES)?;
+        }
+        Ok(Text { text: decode(bytes), part })
     }
+
+    /// The text of a context or another record, or of an oversized one the start.
+    pub(super) fn record(&self) -> io::Result<Text> {
+        let part = (self.bytes.size() > MAX_RECORD_BYTES).then(|| format!("the first {} MiB", MAX_RECORD_BYTES >> 20));
+        Ok(Text { text: decode(self.bytes.head(MAX_RECORD_BYTES)?), part })
+    }
+}
+
+fn could_be_utf16(bytes: &[u8]) -> bool {
+    bytes.iter().take(64).any(|&byte| byte == 0)
+}
+
+fn is_plain(bytes: &[u8]) -> bool {
+    !could_be_utf16(bytes) && str::from_utf8(bytes).is_ok()
+}
+
+/// Plain UTF-8 is the rule, and taking it as it is spares a copy of a large log.
+fn decode(bytes: Vec<u8>) -> String {
+    let mut text = match String::from_utf8(bytes) {
+        Ok(text) if !could_be_utf16(text.as_bytes()) => text,
+        Ok(text) => text::decode(text.as_bytes()).into_owned(),
+        Err(error) => text::decode(error.as_bytes()).into_owned(),
+    };
+    text.drain(..text.len() - text.trim_start_matches('\u{FEFF}').len());
+    text.truncate(text.trim_end_matches('\0').len());
+    text
 }
 
 /// The files of one report, not yet parsed.

@@ -1,29 +1,22 @@
-//! The parts of a Windows minidump that tell of a crash. It is read by slices, as full dumps reach 25 GB.
+//! The parts of a Windows minidump that tell of a crash: the exception, the threads and their stacks.
 
-use super::Fields;
-use crate::crash::parse::prefix;
+use super::windowed::Windowed;
+use crate::crash::input::MAX_RECORD_BYTES;
 use crate::crash::report::{Address, Exception, MAX_MODULES, MAX_THREADS, Module};
-use crate::module::PdbId;
+use crate::memory::{u32_at, u64_at};
+use crate::minidump::{Directory, MEMORY_64_LIST, MODULE_LIST, MODULE_SIZE, SYSTEM_INFO, Span, counted_records};
 use crate::{ByteSource, text};
-use std::cell::{Cell, OnceCell, RefCell};
+use std::cell::OnceCell;
 use std::sync::Arc;
 
 const THREAD_LIST: u32 = 3;
-const MODULE_LIST: u32 = 4;
-const MEMORY_LIST: u32 = 5;
 const EXCEPTION: u32 = 6;
-const SYSTEM_INFO: u32 = 7;
-const MEMORY64_LIST: u32 = 9;
 const THREAD_NAMES: u32 = 24;
 /// Holds the context as UTF-16 in some versions, and stray memory in others.
 const UNREAL_CONTEXT: u32 = 0x10000;
-
-const MAX_STREAMS: u32 = 4096;
-const MAX_STREAM_BYTES: u32 = 64 << 20;
-const MAX_STRING_BYTES: u32 = 2048;
-/// Names lie side by side, so one read of this size serves hundreds of them.
-const WINDOW_BYTES: u64 = 128 << 10;
+const THREAD_SIZE: usize = 48;
 const AMD64: u16 = 9;
+const WINDOWS_NT: u32 = 2;
 
 /// The x64 general registers in the order of their encoding, and then the instruction pointer.
 pub const REGISTER_NAMES: [&str; 17] = [
@@ -49,161 +42,103 @@ pub struct Fault {
     registers: Option<Registers>,
 }
 
-#[derive(Clone, Copy)]
-struct Range {
-    address: u64,
-    size: u64,
-    offset: u64,
-}
-
 pub struct Minidump {
-    source: Arc<dyn ByteSource>,
-    directory: Vec<u8>,
-    pub time: u32,
-    window: RefCell<(u64, Vec<u8>)>,
-    ranges: OnceCell<Vec<Range>>,
-    missed: Cell<bool>,
+    directory: Directory,
+    spans: OnceCell<Vec<Span>>,
 }
 
 impl Minidump {
     pub fn open(source: Arc<dyn ByteSource>) -> Option<Self> {
-        let header = source.read_vec(0, 32).ok()?;
-        let directory =
-            source.read_vec(header.u32_at(12)?.into(), u64::from(header.u32_at(8)?.min(MAX_STREAMS)) * 12).ok()?;
-        let time = header.u32_at(20)?;
-        Some(Self {
-            source,
-            directory,
-            time,
-            window: RefCell::default(),
-            ranges: OnceCell::new(),
-            missed: Cell::new(false),
-        })
+        Some(Self { directory: Directory::read(Arc::new(Windowed::new(source)))?, spans: OnceCell::new() })
     }
 
-    /// Whether anything that was asked for lay past the end of the file.
+    /// Seconds since 1970.
+    pub fn time(&self) -> i64 {
+        self.directory.time.into()
+    }
+
     pub fn is_cut_off(&self) -> bool {
-        self.missed.get()
+        let is_lost =
+            |span: &Span| span.file_offset.saturating_add(span.end - span.start) > self.directory.source.size();
+        !self.directory.has_all_streams() || self.spans().iter().any(is_lost)
     }
 
     pub fn has_full_memory(&self) -> bool {
-        self.locate(MEMORY64_LIST).is_some()
+        self.directory.entry(MEMORY_64_LIST).is_some()
     }
 
-    fn read(&self, offset: u64, length: u32) -> Option<Vec<u8>> {
-        let (start, window) = &mut *self.window.borrow_mut();
-        let held = offset
-            .checked_sub(*start)
-            .and_then(|skip| window.get(usize::try_from(skip).ok()?..)?.get(..length as usize));
-        if let Some(bytes) = held {
-            return Some(bytes.to_vec());
-        }
-        let wanted = WINDOW_BYTES.min(self.source.size().saturating_sub(offset)).max(length.into());
-        (*start, *window) = (offset, self.source.read_vec(offset, wanted).inspect_err(|_| self.missed.set(true)).ok()?);
-        Some(window[..length as usize].to_vec())
-    }
-
-    /// Reads what a location descriptor, a size and an offset, points at.
-    fn located(&self, descriptor: &[u8], limit: u32) -> Option<Vec<u8>> {
-        self.read(descriptor.u32_at(4)?.into(), descriptor.u32_at(0)?.min(limit))
-    }
-
-    fn locate(&self, kind: u32) -> Option<&[u8]> {
-        self.directory.chunks_exact(12).find(|entry| entry.u32_at(0) == Some(kind)).map(|entry| &entry[4..])
-    }
-
-    fn stream(&self, kind: u32) -> Option<Vec<u8>> {
-        self.located(self.locate(kind)?, MAX_STREAM_BYTES)
-    }
-
-    /// The entries of a stream that starts with their count.
-    fn list<T>(&self, kind: u32, entry_size: usize, limit: usize, read: impl Fn(&[u8]) -> Option<T>) -> Vec<T> {
-        let stream = self.stream(kind).unwrap_or_default();
-        let count = stream.u32_at(0).unwrap_or(0) as usize;
-        // Some writers pad the count to eight bytes.
-        let start = if count.checked_mul(entry_size) == stream.len().checked_sub(8) { 8 } else { 4 };
-        stream
-            .get(start..)
-            .unwrap_or_default()
-            .chunks_exact(entry_size)
-            .take(count.min(limit))
-            .filter_map(read)
-            .collect()
-    }
-
-    fn string(&self, offset: u64) -> Option<String> {
-        let length = self.read(offset, 4)?.u32_at(0)?.min(MAX_STRING_BYTES);
-        Some(text::utf16_le(&self.read(offset + 4, length)?)).filter(|text| !text.is_empty())
+    /// The records of a stream that starts with their count.
+    fn list<T>(&self, kind: u32, size: usize, limit: usize, read: impl Fn(&[u8]) -> Option<T>) -> Vec<T> {
+        let stream = self.directory.stream(kind).unwrap_or_default();
+        counted_records(&stream, size).into_iter().flatten().take(limit).filter_map(read).collect()
     }
 
     pub fn os(&self) -> Option<String> {
-        let system = self.stream(SYSTEM_INFO)?;
-        let [major, minor, build] = [system.u32_at(8)?, system.u32_at(12)?, system.u32_at(16)?];
-        (system.u32_at(20)? == 2).then(|| format!("Windows {major}.{minor}.{build}"))
+        let system = self.directory.stream(SYSTEM_INFO)?;
+        let [major, minor, build] = [u32_at(&system, 8)?, u32_at(&system, 12)?, u32_at(&system, 16)?];
+        (u32_at(&system, 20)? == WINDOWS_NT).then(|| format!("Windows {major}.{minor}.{build}"))
     }
 
     pub fn context(&self) -> Option<String> {
-        let location = self.locate(UNREAL_CONTEXT)?;
-        self.located(location, 4).filter(|start| start == b"<\0?\0")?;
-        let text = text::utf16_le(&self.stream(UNREAL_CONTEXT)?);
-        let closing = "</FGenericCrashContext>";
-        Some(
-            prefix(&text, text.find(closing).map(|at| at + closing.len()).or(text.find('\0')).unwrap_or(text.len()))
-                .to_owned(),
-        )
+        const CLOSING: &str = "</FGenericCrashContext>";
+        let location = self.directory.entry(UNREAL_CONTEXT)?;
+        self.directory.location(location, 4).filter(|start| start == b"<\0?\0")?;
+        let mut text = text::utf16_le(&self.directory.location(location, MAX_RECORD_BYTES as u32)?);
+        text.truncate(text.find(CLOSING).map(|at| at + CLOSING.len()).or(text.find('\0')).unwrap_or(text.len()));
+        Some(text)
     }
 
     pub fn modules(&self) -> Vec<Module> {
-        let entries = self.list(MODULE_LIST, 108, MAX_MODULES, |entry| Some(entry.to_vec()));
         // All names first and all debug records after, as that is how they lie in the file.
-        let paths: Vec<_> = entries.iter().map(|entry| self.string(entry.u32_at(20)?.into())).collect();
-        let module = |(entry, path): (&Vec<u8>, Option<String>)| {
-            let version = [34, 32, 38, 36].map(|offset| entry.u16_at(offset).unwrap_or(0));
-            let record = self.located(&entry[76..], MAX_STRING_BYTES).unwrap_or_default();
-            Some(Module {
-                base: entry.u64_at(0).map(Address),
-                size: entry.u32_at(8),
-                timestamp: entry.u32_at(16),
-                version: (version != [0; 4]).then(|| version.map(|part| part.to_string()).join(".")),
-                pdb: PdbId::from_codeview(&record).as_ref().map(Into::into),
-                ..Module::at(&path?)
-            })
+        let named = |record: &[u8]| Some((record.to_vec(), self.directory.module_path(record)?));
+        let module = |(record, path): (Vec<u8>, String)| {
+            let [high, low] = [32, 36].map(|offset| u32_at(&record, offset).unwrap_or(0));
+            let version = format!("{}.{}.{}.{}", high >> 16, high as u16, low >> 16, low as u16);
+            Module {
+                base: u64_at(&record, 0).map(Address),
+                size: u32_at(&record, 8),
+                timestamp: u32_at(&record, 16),
+                version: Some(version).filter(|_| high | low != 0),
+                pdb: self.directory.module_pdb(&record).as_ref().map(Into::into),
+                ..Module::at(&path)
+            }
         };
-        entries.iter().zip(paths).filter_map(module).collect()
+        self.list(MODULE_LIST, MODULE_SIZE, MAX_MODULES, named).into_iter().map(module).collect()
     }
 
     fn is_x64(&self) -> bool {
-        self.stream(SYSTEM_INFO).is_none_or(|system| system.u16_at(0) == Some(AMD64))
+        self.directory.stream(SYSTEM_INFO).is_none_or(|system| system.starts_with(&AMD64.to_le_bytes()))
     }
 
     fn registers(&self, location: &[u8]) -> Option<Registers> {
         const RAX_OFFSET: usize = 0x78;
-        let context = self.located(location, 0x100).filter(|context| context.len() == 0x100)?;
-        Some(std::array::from_fn(|index| context.u64_at(RAX_OFFSET + 8 * index).unwrap_or(0)))
+        let context = self.directory.location(location, 0x100).filter(|context| context.len() == 0x100)?;
+        Some(std::array::from_fn(|index| u64_at(&context, RAX_OFFSET + 8 * index).unwrap_or(0)))
     }
 
     pub fn fault(&self) -> Option<Fault> {
-        let stream = self.stream(EXCEPTION)?;
-        let parameters = (stream.u32_at(32)? >= 2).then(|| stream.u64_at(40).zip(stream.u64_at(48))).flatten();
+        let stream = self.directory.stream(EXCEPTION)?;
+        let parameters = (u32_at(&stream, 32)? >= 2).then(|| u64_at(&stream, 40).zip(u64_at(&stream, 48))).flatten();
         Some(Fault {
-            thread: stream.u32_at(0)?,
-            exception: Exception::from_code(stream.u32_at(8)?, parameters),
-            instruction: stream.u64_at(24)?,
+            thread: u32_at(&stream, 0)?,
+            exception: Exception::from_code(u32_at(&stream, 8)?, parameters),
+            instruction: u64_at(&stream, 24)?,
             registers: self.registers(stream.get(160..)?).filter(|_| self.is_x64()),
         })
     }
 
     pub fn threads(&self, fault: Option<&Fault>) -> Vec<ThreadState> {
+        let name = |record: &[u8]| Some((u32_at(record, 0)?, self.directory.string(u64_at(record, 4)?)?));
         let names =
-            self.list(THREAD_NAMES, 12, MAX_THREADS, |entry| Some((entry.u32_at(0)?, self.string(entry.u64_at(4)?)?)));
+            self.list(THREAD_NAMES, 12, MAX_THREADS, |record| name(record).filter(|(_, name)| !name.is_empty()));
         let is_x64 = self.is_x64();
-        let mut threads = self.list(THREAD_LIST, 48, MAX_THREADS, |entry| {
-            let id = entry.u32_at(0)?;
+        let mut threads = self.list(THREAD_LIST, THREAD_SIZE, MAX_THREADS, |record| {
+            let id = u32_at(record, 0)?;
             Some(ThreadState {
                 id,
                 name: names.iter().find(|(named, _)| *named == id).map(|(_, name)| name.clone()),
-                registers: self.registers(&entry[40..]).filter(|_| is_x64),
-                stack_end: entry.u64_at(24)?.saturating_add(entry.u32_at(32)?.into()),
+                registers: self.registers(&record[40..]).filter(|_| is_x64),
+                stack_end: Span::described(&record[24..])?.end,
             })
         });
         // The list has the crashed thread inside the crash handler; the exception has it at the fault.
@@ -216,42 +151,31 @@ impl Minidump {
         threads
     }
 
-    fn list_ranges(&self) -> Vec<Range> {
-        let range = |entry: &[u8]| {
-            Some(Range { address: entry.u64_at(0)?, size: entry.u32_at(8)?.into(), offset: entry.u32_at(12)?.into() })
-        };
-        let mut ranges = Vec::new();
-        if let Some(stream) = self.stream(MEMORY64_LIST) {
-            let mut offset = stream.u64_at(8).unwrap_or(0);
-            for entry in stream.chunks_exact(16).skip(1) {
-                let [address, size] = [0, 8].map(|field| entry.u64_at(field).unwrap_or(0));
-                ranges.push(Range { address, size, offset });
-                offset = offset.saturating_add(size);
+    fn spans(&self) -> &[Span] {
+        self.spans.get_or_init(|| {
+            let mut spans = self.directory.spans().unwrap_or_default();
+            if !self.has_full_memory() {
+                spans.extend(self.list(THREAD_LIST, THREAD_SIZE, MAX_THREADS, |record| Span::described(&record[24..])));
             }
-        } else {
-            ranges = self.list(MEMORY_LIST, 16, usize::MAX, range);
-            ranges.extend(self.list(THREAD_LIST, 48, MAX_THREADS, |entry| range(&entry[24..])));
-        }
-        // Small ranges around registers lie within stacks, and would hide the rest of them from a search.
-        ranges.sort_by_key(|range| (range.address, std::cmp::Reverse(range.size)));
-        ranges.dedup_by(|inner, outer| inner.size <= outer.size.saturating_sub(inner.address - outer.address));
-        ranges
+            // Small spans around registers lie within stacks, and would hide the rest of them from a search.
+            spans.sort_unstable_by_key(|span| (span.start, std::cmp::Reverse(span.end)));
+            spans.dedup_by(|inner, outer| inner.end <= outer.end);
+            spans
+        })
     }
 
     /// The recorded memory from `address` on: `length` bytes, or fewer where the record ends.
     pub fn memory(&self, address: u64, length: u32) -> Vec<u8> {
-        let ranges = self.ranges.get_or_init(|| self.list_ranges());
-        let piece = |address: u64, length: u32| {
-            let range = ranges[ranges.partition_point(|range| range.address <= address).checked_sub(1)?];
-            let skip = address - range.address;
-            let length = range.size.checked_sub(skip).filter(|&left| left > 0)?.min(length.into());
-            self.read(range.offset.checked_add(skip)?, length as u32)
+        let spans = self.spans();
+        let piece = |address: u64, length: u64| {
+            let span = spans[spans.partition_point(|span| span.start <= address).checked_sub(1)?];
+            let length = span.end.checked_sub(address).filter(|&left| left > 0)?.min(length);
+            self.directory.source.read_vec(span.file_offset.checked_add(address - span.start)?, length).ok()
         };
         let mut bytes = Vec::new();
         while bytes.len() < length as usize {
-            let Some(more) = piece(address.saturating_add(bytes.len() as u64), length - bytes.len() as u32) else {
-                break;
-            };
+            let done = bytes.len() as u64;
+            let Some(more) = piece(address.saturating_add(done), u64::from(length) - done) else { break };
             bytes.extend(more);
         }
         bytes

@@ -3,9 +3,10 @@
 use super::image::Image;
 use super::minidump::{Minidump, REGISTER_NAMES, RSP};
 use super::symbols::{call_offset, frames_by_module};
-use super::{Fields, unwind};
+use super::unwind;
 use crate::crash::parse::frames::module_name;
 use crate::crash::report::{Address, Frame, Module, ObjectPointer, Pdb};
+use crate::memory::u64_at;
 use crate::model::{self, Model, ObjectId};
 use crate::text::file_name;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -91,7 +92,7 @@ fn same_build(crashed: &Module, captured: &model::Module) -> bool {
 /// Addresses mean nothing in another run, so the model must have been read from this very dump.
 pub fn pointers(model: &Model, minidump: &Minidump) -> Option<Vec<ObjectPointer>> {
     let fault =
-        minidump.fault().filter(|_| minidump.has_full_memory() && model.program.time == Some(minidump.time.into()))?;
+        minidump.fault().filter(|_| minidump.has_full_memory() && model.program.time == Some(minidump.time()))?;
     let thread = minidump.threads(Some(&fault)).into_iter().find(|thread| thread.id == fault.thread)?;
     let registers = thread.registers?;
     let stack = unwind::stack_memory(minidump, registers[RSP], thread.stack_end);
@@ -107,7 +108,7 @@ pub fn pointers(model: &Model, minidump: &Minidump) -> Option<Vec<ObjectPointer>
         in_registers.filter_map(|(&name, value)| Some(pointer(name.into(), value, model.object_containing(value)?)));
     let mut seen = FxHashSet::default();
     let on_stack = (0..stack.len()).step_by(8).filter_map(|slot| {
-        let value = stack.u64_at(slot)?;
+        let value = u64_at(&stack, slot)?;
         let target = model.object_containing(value).filter(|&(object, _)| seen.insert(object))?;
         Some(pointer(format!("rsp+{slot:#x}"), value, target))
     });

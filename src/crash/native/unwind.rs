@@ -1,10 +1,13 @@
 //! Walks a dump's stacks: by a module's unwind tables where they are at hand, and by searching where not.
+//!
+//! minidump-unwind needs the whole dump as a slice, so this uses the decoder beneath it, pe-unwind-info, directly.
 
+use super::Symbols;
 use super::image::Image;
 use super::minidump::{Minidump, REGISTER_NAMES, RIP, RSP, Registers, ThreadState};
-use super::{Fields, Symbols};
 use crate::crash::parse::dump::Dump;
-use crate::crash::report::{Address, Frame, MAX_FRAMES, Module, Register, Thread};
+use crate::crash::report::{Address, Frame, MAX_FRAMES, MAX_THREAD_FRAMES, Module, Register, Thread};
+use crate::memory::u64_at;
 use pe_unwind_info::x86_64::{self as x64, UnwindInfo, UnwindInfoTrailer, UnwindState};
 use std::cell::OnceCell;
 
@@ -26,7 +29,9 @@ pub fn read(minidump: &Minidump, symbols: Option<&Symbols>, all_threads: bool) -
         let fault = fault.as_ref().filter(|fault| fault.thread == state.id);
         let frames = match state.registers {
             _ if fault.is_none() && !all_threads => return None,
-            Some(registers) => walker.walk(registers, state.stack_end),
+            Some(registers) => {
+                walker.walk(registers, state.stack_end, if fault.is_some() { MAX_FRAMES } else { MAX_THREAD_FRAMES })
+            }
             None => fault.map(|fault| walker.frame(fault.instruction, false)).into_iter().collect(),
         };
         let values = REGISTER_NAMES.iter().zip(state.registers.into_iter().flatten());
@@ -37,7 +42,7 @@ pub fn read(minidump: &Minidump, symbols: Option<&Symbols>, all_threads: bool) -
     drop(walker);
     Dump {
         exception: fault.map(|fault| fault.exception),
-        time: Some(minidump.time.into()),
+        time: Some(minidump.time()),
         os: minidump.os(),
         threads,
         modules,
@@ -69,7 +74,7 @@ impl UnwindState for Cursor {
     }
 
     fn read_stack(&mut self, address: u64) -> Option<u64> {
-        self.stack.u64_at(address.checked_sub(self.stack_start)?.try_into().ok()?)
+        u64_at(&self.stack, address.checked_sub(self.stack_start)?.try_into().ok()?)
     }
 
     fn write_register(&mut self, register: x64::Register, value: u64) {
@@ -113,12 +118,12 @@ impl<'a> Walker<'a> {
         Frame { address: Some(Address(address)), scanned, ..located.unwrap_or_default() }
     }
 
-    fn walk(&self, registers: Registers, stack_end: u64) -> Vec<Frame> {
+    fn walk(&self, registers: Registers, stack_end: u64, limit: usize) -> Vec<Frame> {
         let stack = stack_memory(self.minidump, registers[RSP], stack_end);
         let mut cursor = Cursor { registers, stack_start: registers[RSP], stack };
         let mut frames = vec![self.frame(registers[RIP], false)];
         let mut scanned = 0;
-        while frames.len() < MAX_FRAMES && scanned < MAX_SCANNED_FRAMES {
+        while frames.len() < limit && scanned < MAX_SCANNED_FRAMES {
             let before = cursor.registers;
             let unwound = self.unwind(&mut cursor).filter(|_| cursor.registers[RSP] > before[RSP]);
             if unwound == Some(0) {

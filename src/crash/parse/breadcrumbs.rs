@@ -2,12 +2,13 @@
 
 use super::context::{Context, element, escape};
 use super::log::Log;
-use super::non_empty;
+use super::{non_empty, prefix};
 use serde::Serialize;
 
 const MAX_BREADCRUMBS: usize = 20_000;
 const MAX_QUEUES: usize = 64;
 const MAX_DEPTH: usize = 64;
+const MAX_LINE_BYTES: usize = 1024;
 
 /// How far the GPU had come with a pass.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -100,7 +101,7 @@ fn chain_as_tree(chain: &[&Breadcrumb]) -> String {
 pub fn in_log(log: &Log) -> Vec<Queue> {
     let mut queues: Vec<Queue> = Vec::new();
     let mut indents: Vec<usize> = Vec::new();
-    for text in log.end().iter().map(|line| log.text(line)) {
+    for text in log.end().iter().map(|line| prefix(log.text(line), MAX_LINE_BYTES)) {
         if let Some(name) = queue_heading(text).filter(|_| queues.len() < MAX_QUEUES) {
             queues.push(Queue { name, breadcrumbs: Vec::new() });
             indents.clear();

@@ -1,7 +1,8 @@
-//! `CrashContext.runtime-xml`, which looks like XML but cannot be given to an XML parser.
+//! `CrashContext.runtime-xml`, which looks like XML but cannot be given to an XML parser such as quick-xml.
 //!
 //! The engine joins strings to write it. Version 4.15 uses an undefined entity, games turn any key into an
-//! element name, and a crash can cut the file off. So a value here is whatever lies before its closing tag.
+//! element name, stacks hold a bare `<lambda_1>`, and a crash can cut the file off. So a value here is whatever
+//! lies before its closing tag.
 
 use memchr::memmem;
 use std::borrow::Cow;

@@ -6,8 +6,6 @@ use serde::{Deserialize, Serialize};
 /// The key that marks a summary.
 pub const SUMMARY_MARKER: &str = "\"minidump_summary\"";
 pub const SUMMARY_NAME: &str = "MinidumpSummary.json";
-/// Several times the size of a summary at every limit that a real process reaches.
-const MAX_SUMMARY_BYTES: usize = 16 << 20;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Dump {
@@ -30,7 +28,7 @@ impl Dump {
     }
 
     pub fn from_summary(text: &str) -> Result<Self, String> {
-        let file = serde_json::from_str::<SummaryFile>(super::prefix(text, MAX_SUMMARY_BYTES));
+        let file = serde_json::from_str::<SummaryFile>(text);
         let mut dump = file.map_err(|error| error.to_string())?.minidump_summary;
         dump.modules.truncate(MAX_MODULES);
         dump.threads.truncate(MAX_THREADS);
@@ -41,6 +39,6 @@ impl Dump {
     /// Registers are left out, since they can hold pieces of whatever text was being worked on.
     pub fn into_summary(mut self) -> String {
         self.threads.iter_mut().for_each(|thread| thread.registers.clear());
-        serde_json::to_string_pretty(&SummaryFile { minidump_summary: self }).unwrap_or_default()
+        serde_json::to_string(&SummaryFile { minidump_summary: self }).unwrap_or_default()
     }
 }

@@ -4,15 +4,18 @@ use super::{hex, non_empty, prefix};
 use crate::crash::Frame;
 use crate::crash::report::{Address, MAX_FRAMES};
 use crate::text::file_name;
+use std::ops::Range;
 
 const MAX_FRAME_BYTES: usize = 4096;
+/// No system allows a longer file name.
+const MAX_MODULE_BYTES: usize = 255;
 
 /// `Module 0x<base> + <offset>`, repeated. Line ends are often flattened, and a module may have no name.
-pub fn portable(text: &str) -> Vec<Frame> {
+pub fn portable(text: &str, limit: usize) -> Vec<Frame> {
     let mut frames = Vec::new();
     let mut module = Vec::new();
     let mut words = text.split_whitespace().peekable();
-    while let Some(word) = words.next().filter(|_| frames.len() < MAX_FRAMES) {
+    while let Some(word) = words.next().filter(|_| frames.len() < limit) {
         let Some(base) = hex(word).filter(|_| word.starts_with("0x") && words.next_if_eq(&"+").is_some()) else {
             module.push(word);
             continue;
@@ -30,11 +33,14 @@ pub fn portable(text: &str) -> Vec<Frame> {
     frames
 }
 
+fn is_portable(text: &str) -> bool {
+    !text.contains(['!', '[']) && text.contains(" 0x") && text.contains(" + ")
+}
+
 /// One frame a line in any named form, or else the portable form.
 pub fn list(text: &str) -> Vec<Frame> {
-    let is_portable = !text.contains('!') && !text.contains(" [in ") && text.contains(" 0x") && text.contains(" + ");
-    if is_portable {
-        return portable(text);
+    if is_portable(text) {
+        return portable(text, MAX_FRAMES);
     }
     text.lines().filter(|line| !line.trim().is_empty()).take(MAX_FRAMES).map(named).collect()
 }
@@ -55,17 +61,27 @@ pub fn addressed_starts(text: &str) -> impl Iterator<Item = usize> {
     })
 }
 
-/// Whether a line of free text is a frame.
-pub fn is_frame(line: &str) -> bool {
-    let line = line.trim();
+/// Where the frames lie among lines of free text that start with a message.
+pub fn locate(lines: &[&str]) -> Range<usize> {
+    let Some(sure) = lines.iter().position(|line| is_frame(line)) else { return lines.len()..lines.len() };
+    // A frame may be a module's bare name, which only its neighbours tell from a word.
+    let before = lines[..sure].iter().skip(1).rev().take_while(|line| is_module(line)).count();
+    sure - before..sure + lines[sure..].iter().take_while(|line| is_frame(line) || is_module(line)).count()
+}
+
+fn is_module(name: &str) -> bool {
+    !name.is_empty() && !name.ends_with('.') && name.chars().all(|c| c.is_alphanumeric() || "_-.".contains(c))
+}
+
+fn is_frame(line: &str) -> bool {
     let first = line.split(' ').next().unwrap_or(line);
-    let is_module = |name: &str| !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || "_-.".contains(c));
     line.starts_with("[Callstack]")
         || split_address(line).is_some()
         || line.ends_with(']') && line.contains(" Address = 0x")
         || first.split_once('!').is_some_and(|(module, function)| is_module(module) && !function.is_empty())
-        || (is_module(line)
-            && (line.contains('_') || ["ntdll", "kernel32", "KERNELBASE", "VCRUNTIME140", "user32"].contains(&line)))
+        || (is_portable(line) && line.split_whitespace().count() == 4)
+        || (is_module(line) && ["_Win64_", "Editor_"].iter().any(|part| line.contains(part)))
+        || ["ntdll", "kernel32", "KERNELBASE", "VCRUNTIME140", "user32"].contains(&line)
 }
 
 fn split_address(text: &str) -> Option<(u64, &str)> {
@@ -79,6 +95,9 @@ pub fn named(line: &str) -> Frame {
     if let Some((function, rest)) = line.split_once(" Address = ") {
         return mac(function, rest);
     }
+    if let Some(frame) = is_portable(line).then(|| portable(line, 1).pop()).flatten() {
+        return frame;
+    }
     let (address, line) = split_address(line).map_or((None, line), |(address, rest)| (Some(Address(address)), rest));
     let (line, file, number) = split_location(line.trim_end_matches(" + some bytes"));
     let (module, function) = match line.split_once('!') {
@@ -90,13 +109,32 @@ pub fn named(line: &str) -> Frame {
     let glibc = function.starts_with('/').then(|| function.split_once('(')).flatten();
     let (module, function) =
         glibc.map_or((module, function), |(path, rest)| (path, rest.split(['+', ')']).next().unwrap_or("")));
+    // Early versions print the address in place of a name that they do not know.
+    let in_place_of_name = function.strip_prefix("0x").and_then(hex).map(Address);
     Frame {
         module: module_name(module),
-        function: function_name(function),
+        function: function_name(function).filter(|_| in_place_of_name.is_none()),
         file,
         line: number,
-        address,
+        address: address.or(in_place_of_name),
         ..Frame::default()
+    }
+}
+
+/// A line that [`named`] reads as this frame, but for its offset.
+pub fn as_line(frame: &Frame) -> String {
+    let address = frame.address.map(|address| format!("{:#018x} ", address.0)).unwrap_or_default();
+    let module = frame.module.as_deref().unwrap_or("Unknown");
+    let function = frame.function.as_deref().unwrap_or("UnknownFunction");
+    let location = frame.file.as_ref().map(|file| format!("{file}:{}", frame.line.unwrap_or(0))).unwrap_or_default();
+    format!("{address}{module}!{function} [{location}]")
+}
+
+/// Words that [`portable`] reads as this frame's place.
+pub fn as_portable(frame: &Frame) -> String {
+    match &frame.module {
+        Some(module) => format!("{module} 0x0 + {:x}", frame.offset.unwrap_or(u32::MAX)),
+        None => format!("Unknown 0x0 + {:x}", frame.address.map_or(0, |address| address.0)),
     }
 }
 
@@ -136,7 +174,7 @@ fn function_name(text: &str) -> Option<String> {
 
 /// A module's file name without its extension, which is how portable stacks spell it.
 pub fn module_name(path: &str) -> Option<String> {
-    let name = file_name(path.trim());
+    let name = prefix(file_name(path.trim()), MAX_MODULE_BYTES);
     let name = name.split_once(".so.").map_or(name, |(stem, _)| stem);
     let is_extension = |text: &str| ["dll", "exe", "so", "dylib"].iter().any(|known| text.eq_ignore_ascii_case(known));
     let name = name.rsplit_once('.').filter(|(_, extension)| is_extension(extension)).map_or(name, |(stem, _)| stem);
@@ -158,8 +196,10 @@ mod tests {
             ("Editor_Core", "Editor_Core"),
             ("Game!A::operator!=() [C:\\x y\\A.cpp:7]", "Game!A::operator!=() [C:\\x y\\A.cpp:7]"),
             ("libGame.so!T<int [4]>::operator[](int) const", "libGame!T<int [4]>::operator[](int) const"),
-            ("[Callstack] 0x00007ff600001000 Game.exe!UnknownFunction []", "Game"),
+            ("[Callstack] 0x00007ff600001000 Game.exe!UnknownFunction []", "Game at 0x7ff600001000"),
             ("Core.dll!F::G() (0x00007ff600001000) + 0 bytes [d:\\f.cpp:3]", "Core!F::G() [d:\\f.cpp:3]"),
+            ("UE4Editor-Core.dll!0x00000000015B95E6", "UE4Editor-Core at 0x15b95e6"),
+            ("Game-Win64-Shipping 0x00007ff600000000 + 1a", "Game-Win64-Shipping + 0x1a"),
             ("libc.so.6!usleep(+0x48)", "libc!usleep"),
             ("Unknown!A::B() + some bytes", "A::B()"),
             ("Unknown!/lib/libpthread.so.0(+0x11a80) [0x7f0780c72a80] + some bytes", "libpthread"),
@@ -173,7 +213,7 @@ mod tests {
     #[test]
     fn portable_frames_need_no_line_ends_or_names() {
         let frames =
-            portable("My Game 0x0000000140000000 + 1a   0x00000000ffffffff + ffffffff Unknown 0x0 + 7ff00000abcd");
+            portable("My Game 0x0000000140000000 + 1a   0x00000000ffffffff + ffffffff Unknown 0x0 + 7ff00000abcd", 9);
         assert_eq!(frames.iter().map(Frame::to_string).collect::<Vec<_>>(), ["My Game + 0x1a", "0x7ff00000abcd"]);
     }
 }

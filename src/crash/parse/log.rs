@@ -125,11 +125,13 @@ pub struct Log {
 impl Log {
     /// Indexes a log. The header line is left out, since it is no entry.
     pub fn parse(text: String) -> Self {
-        let text = if text.contains('\n') { text } else { text.replace('\r', "\n") };
-        let skipped = memchr::memchr_iter(b'\n', text.as_bytes()).count().saturating_sub(MAX_LINES);
-        let (mut lines, mut categories, mut indices) = (Vec::<Line>::new(), Vec::new(), FxHashMap::default());
+        let ending = if text.contains('\n') { b'\n' } else { b'\r' };
+        let count = memchr::memchr_iter(ending, text.as_bytes()).count();
+        let skipped = count.saturating_sub(MAX_LINES);
+        let mut lines = Vec::<Line>::with_capacity(count - skipped + 1);
+        let (mut categories, mut indices) = (Vec::new(), FxHashMap::default());
         let mut next = 0;
-        for (index, whole) in text.split_inclusive('\n').enumerate() {
+        for (index, whole) in text.split_inclusive(char::from(ending)).enumerate() {
             let (start, content) = (next, whole.trim_end_matches(['\r', '\n']));
             next += whole.len();
             if index < skipped || (index == 0 && content.starts_with(HEADER)) {
@@ -137,12 +139,11 @@ impl Log {
             }
             let parts = split(content);
             let category = parts.category.and_then(|name| {
-                *indices.entry(name).or_insert_with(|| {
-                    (categories.len() < MAX_CATEGORIES).then(|| {
-                        categories.push(name.to_owned());
-                        categories.len() as u16 - 1
-                    })
-                })
+                if categories.len() < MAX_CATEGORIES && !indices.contains_key(name) {
+                    indices.insert(name, categories.len() as u16);
+                    categories.push(name.to_owned());
+                }
+                indices.get(name).copied()
             });
             let own = Line { category, verbosity: parts.verbosity, time: parts.time, ..Line::default() };
             let kind = lines.last().copied().filter(|_| parts.continues).unwrap_or(own);

@@ -2,7 +2,7 @@
 
 use super::context::Context;
 use super::log::{Line, Log};
-use super::{between, frames, message};
+use super::{between, frames, message, prefix};
 use crate::crash::Frame;
 use crate::crash::report::MAX_FRAMES;
 
@@ -11,6 +11,9 @@ const START_LINES: usize = 3000;
 /// What ended the run is told within these last lines.
 const END_LINES: usize = 5000;
 const MAX_MESSAGE_LINES: usize = 40;
+/// The lines of one failure are written together. Later ones in its category are about something else.
+const MAX_MILLISECONDS: i64 = 30_000;
+const MAX_LINE_BYTES: usize = 8192;
 
 /// A context property, and the text around its value in a log line.
 const PROPERTIES: [(&str, &str, &str); 11] = [
@@ -33,12 +36,15 @@ pub struct Failure {
     pub frames: Vec<Frame>,
     pub is_ensure: bool,
     pub time: Option<i64>,
+    /// Of its first line, among the log's lines.
+    pub position: usize,
 }
 
 impl Log {
     /// The start-up lines as a context, for a report that lacks one.
     pub(in crate::crash) fn as_context(&self) -> Context {
-        let start = || self.lines.iter().take(START_LINES).map(|line| self.text(line).trim_start());
+        let start =
+            || self.lines.iter().take(START_LINES).map(|line| prefix(self.text(line), MAX_LINE_BYTES).trim_start());
         Context::from_properties(PROPERTIES.iter().filter_map(|&(name, open, close)| {
             let line =
                 start().find(|text| text.starts_with(open) || (open.starts_with(',') && text.starts_with("OS: ")))?;
@@ -65,10 +71,12 @@ impl Log {
         let block = self.lines[start..]
             .iter()
             .take(MAX_MESSAGE_LINES + MAX_FRAMES)
-            .filter(|line| line.category == first.category);
-        let mut texts = block.map(|line| self.text(line).trim()).filter(|text| !text.is_empty()).peekable();
-        let mut words: Vec<&str> =
-            std::iter::from_fn(|| texts.next_if(|text| !frames::is_frame(text))).take(MAX_MESSAGE_LINES).collect();
+            .filter(|line| line.category == first.category)
+            .take_while(|line| line.time.zip(first.time).is_none_or(|(time, first)| time - first < MAX_MILLISECONDS));
+        let texts = block.map(|line| prefix(self.text(line), MAX_LINE_BYTES).trim());
+        let texts: Vec<&str> = texts.filter(|text| !text.is_empty()).collect();
+        let stack = frames::locate(&texts);
+        let mut words = texts[..stack.start.min(MAX_MESSAGE_LINES)].to_vec();
         // On Linux an assert is first logged as the fault that it raises on purpose.
         let located = words.iter().position(|text| text.contains("[File:"));
         words.drain(..located.unwrap_or(0));
@@ -76,7 +84,8 @@ impl Log {
         let message = words.join("\n");
         Some(Failure {
             is_ensure: message.starts_with("Ensure condition failed"),
-            frames: texts.take_while(|text| frames::is_frame(text)).map(frames::named).collect(),
+            frames: texts[stack].iter().map(|text| frames::named(text)).collect(),
+            position: start,
             time: first.time,
             message,
         })

@@ -5,6 +5,7 @@ pub mod breadcrumbs;
 pub mod context;
 pub mod dump;
 pub mod frames;
+pub mod lead_up;
 pub mod log;
 pub mod log_facts;
 pub mod message;

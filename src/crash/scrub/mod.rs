@@ -57,6 +57,18 @@ fn detect(text: &str) -> Vec<Finding> {
     findings
 }
 
+/// Whole lines, a few megabytes at a time, so that working on a huge log takes little more memory than it does.
+fn pieces(mut text: &str) -> impl Iterator<Item = &str> {
+    const PIECE_BYTES: usize = 8 << 20;
+    std::iter::from_fn(move || {
+        let start = crate::crash::parse::prefix(text, PIECE_BYTES);
+        let line_end = start.rfind('\n').filter(|_| start.len() < text.len());
+        let piece;
+        (piece, text) = text.split_at(line_end.map_or(start.len(), |end| end + 1));
+        Some(piece).filter(|piece| !piece.is_empty())
+    })
+}
+
 /// Replaces what the patterns find in this text alone.
 pub fn mask(text: &str) -> String {
     Scrubber::default().scrub(text).0
@@ -70,6 +82,10 @@ pub struct Scrubber {
 
 impl Scrubber {
     pub fn learn(&mut self, text: &str) {
+        pieces(text).for_each(|piece| self.learn_piece(piece));
+    }
+
+    fn learn_piece(&mut self, text: &str) {
         for Finding { range, category, .. } in detect(text).into_iter().filter(|finding| finding.sure) {
             let value = &text[range];
             // `host.local`, and a Linux login id with its uid, also occur without their tails.
@@ -95,10 +111,16 @@ impl Scrubber {
 
     /// The text without personal data, and how many values of each category were replaced.
     pub fn scrub(&self, text: &str) -> (String, BTreeMap<Category, usize>) {
+        let (mut clean, mut counts) = (String::with_capacity(text.len() + text.len() / 8), BTreeMap::new());
+        pieces(text).for_each(|piece| self.scrub_piece(piece, &mut clean, &mut counts));
+        (clean, counts)
+    }
+
+    fn scrub_piece(&self, text: &str, clean: &mut String, counts: &mut BTreeMap<Category, usize>) {
         let mut findings = detect(text);
         self.find_learned(text, &mut findings);
         findings.sort_by_key(|finding| finding.range.start);
-        let (mut clean, mut counts, mut done) = (String::with_capacity(text.len()), BTreeMap::new(), 0);
+        let mut done = 0;
         for Finding { range, category, .. } in findings {
             if range.start >= done {
                 clean.push_str(&text[done..range.start]);
@@ -109,7 +131,7 @@ impl Scrubber {
             }
             done = done.max(range.end);
         }
-        (clean + &text[done..], counts)
+        clean.push_str(&text[done..]);
     }
 
     fn find_learned(&self, text: &str, findings: &mut Vec<Finding>) {

@@ -25,7 +25,7 @@ struct ShownLog {
 
 #[wasm_bindgen]
 impl Crashes {
-    /// Null if no open report has this source.
+    /// The report and what the page shows with it, or null if no open report has this source.
     pub fn report(&mut self, source: &str) -> Result<JsValue, JsError> {
         let Some(summary) = self.summaries.iter().find(|summary| summary.source == source) else {
             return Ok(JsValue::NULL);
@@ -33,16 +33,18 @@ impl Crashes {
         let group = summary.signature.clone();
         let report = self.analyse(source)?;
         let files = &self.show(source)?.files;
-        plain(&json!({
-            "report": report,
+        let details = json!({
             "label": report.kind.label(),
             "group": group,
             "facts": present::facts(&report),
+            "calls": report.frames.iter().map(present::call).collect::<Vec<_>>(),
             "active_pass": report.gpu_crash.as_ref().and_then(|gpu| gpu.active_pass()),
             "markdown": present::markdown(&report),
             "logs": views::logs(files),
             "fields": views::context_fields(files),
-        }))
+        });
+        // As a `Value`, a report of many threads would take ten times the memory.
+        plain(&(report, details))
     }
 
     /// How many lines match, and the place among them of the line with this number or of the next.
@@ -83,7 +85,8 @@ impl Crashes {
     /// Undefined for a file that is binary or large.
     pub fn preview(&mut self, source: &str, member: usize) -> Result<Option<String>, JsError> {
         let member = Some(self.member(source, member)?).filter(|member| member.content().is_text());
-        Ok(member.filter(|member| member.bytes.size() <= MAX_PREVIEW_BYTES).map(Member::text).transpose()?)
+        let text = member.filter(|member| member.bytes.size() <= MAX_PREVIEW_BYTES).map(Member::text).transpose()?;
+        Ok(text.map(|text| text.text))
     }
 
     pub fn file(&mut self, source: &str, member: usize) -> Result<Blob, JsError> {
@@ -132,7 +135,7 @@ impl Crashes {
         let query: Query = serde_wasm_bindgen::from_value(query)?;
         let (log, matches) = match self.show(source)?.log.take().filter(|kept| kept.member == member) {
             Some(kept) => (kept.log, Some(kept.matches).filter(|_| kept.query == query)),
-            None => (Log::parse(self.member(source, member)?.text()?), None),
+            None => (Log::parse(self.member(source, member)?.text()?.text), None),
         };
         let matches = matches.unwrap_or_else(|| log.select(&query));
         Ok(self.show(source)?.log.insert(ShownLog { member, log, query, matches }))

@@ -12,8 +12,8 @@ import { worker } from "../worker/client.ts";
 import { FilesTab, ScrubDialog } from "./FilesTab.tsx";
 import { LogTab } from "./LogTab.tsx";
 import { ContextTab, GpuTab, ModulesTab, ObjectsTab, PluginsTab } from "./lists.tsx";
-import { fileName, KindBadge, LEAVE_REPORT, TAB_KEYS } from "./parts.tsx";
-import { frameName, Location, StackTab, ThreadsTab } from "./stacks.tsx";
+import { fileName, KindBadge, LEAVE_REPORT, LEAVE_TAB, TAB_KEYS } from "./parts.tsx";
+import { Location, StackTab, ThreadsTab } from "./stacks.tsx";
 import type { Analysis } from "./types.ts";
 
 export function ReportView({ source, isOneOfMany }: { source: string; isOneOfMany: boolean }): JSX.Element | null {
@@ -47,7 +47,8 @@ export function ReportView({ source, isOneOfMany }: { source: string; isOneOfMan
 }
 
 function Answer({ analysis }: { analysis: Analysis }): JSX.Element {
-  const { report, label, facts, active_pass } = analysis;
+  const { report, label, facts, calls, active_pass } = analysis;
+  const logged = report.log_tail.at(-1);
   const {
     gpu_crash: gpu,
     objects: [object],
@@ -78,7 +79,7 @@ function Answer({ analysis }: { analysis: Analysis }): JSX.Element {
               "Game frame",
               frame && (
                 <>
-                  <code>{frameName(frame)}</code> <Location frame={frame} />
+                  <code>{calls[report.game_frame ?? -1]}</code> <Location frame={frame} />
                 </>
               ),
             ],
@@ -91,6 +92,17 @@ function Answer({ analysis }: { analysis: Analysis }): JSX.Element {
               ),
             ],
             ["GPU pass", active_pass && <code>{active_pass}</code>],
+            ["Script", report.script_stack[0] && <code>{report.script_stack.join("\n")}</code>],
+            ["Thread", report.thread],
+            [
+              "Last logged",
+              logged && (
+                <a class="mono crash-logged" href={hrefWith({ ...LEAVE_TAB, tab: "log", line: logged.line })}>
+                  {logged.text}
+                </a>
+              ),
+            ],
+            ["Player wrote", report.comment],
             [
               "Object",
               object && (
@@ -104,6 +116,11 @@ function Answer({ analysis }: { analysis: Analysis }): JSX.Element {
             ],
           ]}
         />
+        {report.hints.map((hint) => (
+          <p key={hint} class="crash-hint">
+            {hint}
+          </p>
+        ))}
         {report.problems.map((problem) => (
           <p key={problem} class="callout amber">
             {problem}
@@ -133,7 +150,7 @@ function Sharing({ analysis: { report, markdown } }: { analysis: Analysis }): JS
   );
 }
 
-function Evidence({ analysis: { report, logs, fields } }: { analysis: Analysis }): JSX.Element {
+function Evidence({ analysis: { report, calls, logs, fields } }: { analysis: Analysis }): JSX.Element {
   const queues = report.gpu_crash?.queues ?? [];
   const listed = (id: string, title: string, { length }: unknown[], content: () => JSX.Element) =>
     length > 0 && { id, title, count: length, content };
@@ -142,7 +159,7 @@ function Evidence({ analysis: { report, logs, fields } }: { analysis: Analysis }
       label="Report"
       clears={TAB_KEYS}
       tabs={[
-        { id: "stack", title: "Stack", content: () => <StackTab report={report} /> },
+        { id: "stack", title: "Stack", content: () => <StackTab report={report} calls={calls} /> },
         queues.length > 0 && { id: "gpu", title: "GPU", content: () => <GpuTab queues={queues} /> },
         listed("objects", "Objects", report.objects, () => <ObjectsTab report={report} />),
         listed("threads", "Threads", report.threads, () => <ThreadsTab threads={report.threads} />),

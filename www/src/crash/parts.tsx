@@ -7,8 +7,10 @@ import type { Choice } from "./types.ts";
 /** The parameters of the link that belong to one tab of a report. */
 export const TAB_KEYS = ["thread", "unfold", "log", "q", "level", "category", "line", "file"];
 
+export const LEAVE_TAB: View = Object.fromEntries(TAB_KEYS.map((key) => [key, undefined]));
+
 /** Changes to the link that leave the report which is shown. */
-export const LEAVE_REPORT: View = Object.fromEntries(["report", "tab", ...TAB_KEYS].map((key) => [key, undefined]));
+export const LEAVE_REPORT: View = { ...LEAVE_TAB, report: undefined, tab: undefined };
 
 export function fileName(path: string): string {
   return path.split(/[/\\]/).at(-1) ?? path;

@@ -12,10 +12,10 @@ import type { Frame, Report, Thread } from "./types.ts";
 
 const STATE_COLOURS = { loaded: "green", missing: "", refused: "red" };
 
-export function frameName(frame: Frame): string {
+function frameName(frame: Frame): string {
   if (frame.function) return frame.function;
-  if (frame.module) return frame.offset === null ? frame.module : `${frame.module} + ${hex(frame.offset)}`;
-  return frame.address ?? "Unknown";
+  if (frame.module && frame.offset !== null) return `${frame.module} + ${hex(frame.offset)}`;
+  return [frame.module, frame.address].filter(Boolean).join(" at ") || "Unknown";
 }
 
 export function Location({ frame: { file, line } }: { frame: Frame }): JSX.Element | null {
@@ -27,10 +27,12 @@ export function Location({ frame: { file, line } }: { frame: Frame }): JSX.Eleme
   );
 }
 
-function Call({ frame }: { frame: Frame }): JSX.Element {
+function Call({ frame, name = frameName(frame) }: { frame: Frame; name: string | undefined }): JSX.Element {
   return (
     <>
-      {frame.object ? <a href={hrefTo({ path: frame.object })}>{frameName(frame)}</a> : frameName(frame)}{" "}
+      <span title={frame.function ?? undefined}>
+        {frame.object ? <a href={hrefTo({ path: frame.object })}>{name}</a> : name}
+      </span>{" "}
       {frame.origin === "game" && <span class="badge green">game</span>}{" "}
       {frame.inlined && <span class="badge">inlined</span>}
       {frame.scanned && <span class="badge">scanned</span>}
@@ -38,7 +40,14 @@ function Call({ frame }: { frame: Frame }): JSX.Element {
   );
 }
 
-function Frames({ frames, marked }: { frames: Frame[]; marked?: Frame | undefined }): JSX.Element {
+interface FramesProps {
+  frames: Frame[];
+  /** Short names to show in place of the frames' own. */
+  calls?: string[];
+  marked?: Frame | undefined;
+}
+
+function Frames({ frames, calls, marked }: FramesProps): JSX.Element {
   const reporting = frames.filter((frame) => frame.origin === "reporting").length;
   const skipped = param("unfold") ? 0 : reporting;
   const place = ({ function: name, module, offset }: Frame): string =>
@@ -53,7 +62,7 @@ function Frames({ frames, marked }: { frames: Frame[]; marked?: Frame | undefine
         rowClass={(frame) => `frame-${frame.origin} ${frame === marked ? "selected" : ""}`}
         columns={[
           { title: "#", class: "number muted", cell: (_, index) => index + skipped },
-          { title: "Function", class: "mono wide", cell: (frame) => <Call frame={frame} /> },
+          { title: "Function", class: "mono wide", cell: (frame, index) => <Call frame={frame} name={calls?.[index + skipped]} /> },
           { title: "Source", cell: (frame) => <Location frame={frame} /> },
           { title: "Module", class: "mono muted", cell: place },
         ]}
@@ -62,7 +71,7 @@ function Frames({ frames, marked }: { frames: Frame[]; marked?: Frame | undefine
   );
 }
 
-export function StackTab({ report }: { report: Report }): JSX.Element {
+export function StackTab({ report, calls }: { report: Report; calls: string[] }): JSX.Element {
   const { frames, symbols, stack_source } = report;
   const isScanned = frames.some((frame) => frame.scanned);
   return (
@@ -79,7 +88,7 @@ export function StackTab({ report }: { report: Report }): JSX.Element {
           </button>
         )}
       </div>
-      <Frames frames={frames} marked={frames[report.game_frame ?? -1]} />
+      <Frames frames={frames} calls={calls} marked={frames[report.game_frame ?? -1]} />
       {symbols.length > 0 && (
         <>
           <h2 class="section">Symbols for this stack</h2>

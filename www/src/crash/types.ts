@@ -50,6 +50,11 @@ export interface Report {
   file: string | null;
   line: number | null;
   exception: { description: string } | null;
+  thread: string | null;
+  hints: string[];
+  comment: string | null;
+  script_stack: string[];
+  log_tail: { line: number; text: string }[];
   stack_source: string | null;
   frames: Frame[];
   game_frame: number | null;
@@ -75,6 +80,8 @@ export interface Analysis {
   /** The signature of its group, which a snapshot does not change. */
   group: string;
   facts: [label: string, value: string][];
+  /** A short name for each of `report.frames`. */
+  calls: string[];
   active_pass: string | null;
   markdown: string;
   /** Indices into `report.files`. */

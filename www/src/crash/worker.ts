@@ -66,6 +66,11 @@ async function attach(inputs: Input[]): Promise<boolean> {
   return isSymbols;
 }
 
+function report(source: string): Analysis | null {
+  const answer = current().report(source);
+  return answer && { report: answer[0], ...answer[1] };
+}
+
 function scrub(source: string, keepBinary: boolean): Scrubbed {
   const [bundle, changes, problems] = current().scrub(source, keepBinary);
   return { bundle, changes, problems };
@@ -84,7 +89,7 @@ export const crashCalls = {
     current().reportRows(filter, signature, start, count),
   exportGroups: (filter: GroupFilter, csv: boolean): Blob => current().exportGroups(filter, csv),
 
-  report: (source: string): Analysis | null => current().report(source),
+  report,
   preview: (source: string, member: number): string | undefined => current().preview(source, member),
   file: (source: string, member: number): Blob => current().file(source, member),
   bundle: (source: string): Blob => current().bundle(source),

@@ -27,7 +27,7 @@ fn corpus_reports() -> Option<Vec<Source>> {
 }
 
 fn show(scratch: &Scratch, path: &Path) -> Value {
-    scratch.run_on("show --json", &[path]).json_lines().remove(0)
+    scratch.crash_on("show --json", path).json_lines().remove(0)
 }
 
 #[test]
@@ -72,7 +72,7 @@ fn whole_uploads_extract_byte_for_byte() {
         "crashes-rebuilt/cr1-inflated.uecrash",
     ] {
         let scratch = Scratch::with(&[]);
-        scratch.run_on("extract -o out", &[corpus.join(name)]).ok();
+        scratch.crash_on("extract -o out", corpus.join(name)).ok();
         let mut stream = fs::read(corpus.join(name)).unwrap();
         if stream[0] == 0x78 {
             flate2::read::ZlibDecoder::new(&std::mem::take(&mut stream)[..]).read_to_end(&mut stream).unwrap();
@@ -123,9 +123,9 @@ fn scrubbed_reports_hold_nothing_personal_and_keep_their_signature() {
     let Some(sources) = corpus_reports() else { return };
     for source in sources {
         let scratch = Scratch::with(&[]);
-        scratch.run_on("extract -o before", &[&source.path]).ok();
-        scratch.run_on("pack --scrub -o shared", &[&source.path]).ok();
-        scratch.run("extract shared -o after").ok();
+        scratch.crash_on("extract -o before", &source.path).ok();
+        scratch.crash_on("pack --scrub -o shared", &source.path).ok();
+        scratch.crash("extract shared -o after").ok();
         let values = Vec::from_iter(personal_values(&scratch.files("before")));
         assert!(!values.is_empty(), "{:?}", source.path);
         assert_absent(&scratch.files("after"), &values);

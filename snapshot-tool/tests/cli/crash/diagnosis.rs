@@ -6,7 +6,7 @@ use uescope::crash::Kind;
 
 #[test]
 fn the_sample_reads_as_the_manual_shows_it() {
-    let stdout = Scratch::with(&[]).run_on("show", &[sample("")]).ok().stdout;
+    let stdout = Scratch::with(&[]).crash_on("show", sample("")).ok().stdout;
     for line in [
         "Access violation in FFuelTank::Drain",
         "Access violation: read of null + 0x28",
@@ -16,7 +16,7 @@ fn the_sample_reads_as_the_manual_shows_it() {
     ] {
         assert!(stdout.contains(line), "{line} is not in {stdout}");
     }
-    let report = &Scratch::with(&[]).run_on("show --json", &[sample("")]).json_lines()[0];
+    let report = &Scratch::with(&[]).crash_on("show --json", sample("")).json_lines()[0];
     assert_eq!(report["signature_parts"], serde_json::json!(["Crash", "Access violation", "FFuelTank::Drain"]));
     // What `printf 'Crash\nAccess violation\nFFuelTank::Drain' | sha1sum` starts with. Users store these.
     assert_eq!(report["signature"], "bbc5762080eb287a");
@@ -69,7 +69,7 @@ fn a_gpu_crash_has_its_reason_and_its_pass() {
     let context = make::context(&[("CrashType", "GPUCrash")]);
     let [fog, larger_fog, water] =
         ["Fog 64x64", "Fog 128x128", "Water"].map(|pass| read(&[(CONTEXT, &context), ("a.log", log(pass).as_bytes())]));
-    assert_eq!(water.title, "GPU crash: DXGI_ERROR_DEVICE_HUNG in Water");
+    assert_eq!(water.title, "GPU crash in Water: DXGI_ERROR_DEVICE_HUNG");
     assert!(fog.signature == larger_fog.signature && fog.signature != water.signature);
     let stated = read_context(&[("CrashType", "GPUCrash"), ("GPUCrash.D3DDeviceRemovedReason", "-2005270521")]);
     assert_eq!(stated.gpu_crash.unwrap().reason.unwrap(), "DXGI_ERROR_DEVICE_RESET");
@@ -87,6 +87,7 @@ fn the_games_frame_is_found_with_whatever_there_is() {
             "UnrealEditor_Lighthouse!TArray<int>::Last() [C:\\UE\\Engine\\Source\\Runtime\\Core\\Array.h:1]\nUnrealEditor_Lighthouse!F() [D:\\F.cpp:1]",
             Some(1),
         ),
+        ("UnrealEditor", "libUnrealEditor-Paper2D.so!F() [/UE/Engine/Source/./../Plugins/2D/F.cpp:1]", None),
         ("Lighthouse-Win64-Shipping", "nvwgf2umx\nLighthouse_Win64_Shipping", Some(1)),
         ("Lighthouse", "Lighthouse!AActor::Destroy()\nLighthouse!AKeeper::Tick()", Some(1)),
         ("Lighthouse", "Lighthouse!AActor::Destroy()\nLighthouse!UWorld::Tick()", None),
@@ -99,6 +100,61 @@ fn the_games_frame_is_found_with_whatever_there_is() {
             ("Modules", modules),
         ]);
         assert_eq!(report.game_frame, expected, "{stack}");
+    }
+}
+
+#[test]
+fn a_check_in_the_games_source_is_not_blamed_on_its_caller() {
+    let report = read_context(&[
+        ("ErrorMessage", "Assertion failed: false [File:D:\\Game\\Lamp.cpp] [Line: 9] No wick. Fit one first."),
+        ("CallStack", "Lighthouse!FDebug::AssertFailed()\nLighthouse!AActor::BeginPlay()"),
+    ]);
+    assert_eq!(report.title, "Assert in Lamp.cpp: No wick");
+}
+
+#[test]
+fn the_log_tells_what_led_up_to_the_failure() {
+    let failure = "Assertion failed: Oil [File:Lamp.cpp] [Line: 9]";
+    let log = format!(
+        "LogInit: start\nLogTemp: Warning: lighting the lamp\nLogOutputDevice: Warning: \n\nScript Stack (2 frames) :\n\
+        /Game/BP_Keeper.BP_Keeper_C.Light\n/Game/BP_Keeper.BP_Keeper_C.ReceiveTick\n\n\
+        LogCore: Error: appError called: {failure}\nLogCore: === Critical error: ===\n{failure}\nLogExit: Exiting."
+    );
+    let report = read(&[(CONTEXT, &make::context(&[("ErrorMessage", failure)])), ("a.log", log.as_bytes())]);
+    assert_eq!(report.script_stack, ["/Game/BP_Keeper.BP_Keeper_C.Light", "/Game/BP_Keeper.BP_Keeper_C.ReceiveTick"]);
+    let last = report.log_tail.last().unwrap();
+    assert_eq!((report.log_tail.len(), last.line, last.text.as_str()), (2, 2, "LogTemp: Warning: lighting the lamp"));
+}
+
+#[test]
+fn hints_rest_on_what_the_report_states() {
+    let no_video_memory = ("ErrorMessage", "Fatal error: [File:a.cpp] [Line: 1] Out of video memory");
+    let cases: [(&[(&str, &str)], &str); 7] = [
+        (&[("CallStack", "ntdll\nnvwgf2umx\nLighthouse")], "inside NVIDIA's graphics driver (nvwgf2umx)"),
+        (&[("CallStack", "Lighthouse\nUE4SS")], "passes through a mod loader"),
+        (&[("CallStack", "UnrealEditor_CoreUObject\nUnrealEditor_LiveCoding")], "being reloaded"),
+        (&[("PlatformName", "Windows"), ("MemoryStats.AvailablePhysical", "1048576")], "Only 1.0 MiB"),
+        (&[("IsRequestingExit", "true")], "shutting down"),
+        (&[("CrashType", "GPUCrash")], "-gpucrashdebugging"),
+        (&[no_video_memory, ("Misc.CPUBrand", "Intel(R) Core(TM) i9-14900KF")], "BIOS"),
+    ];
+    for (fields, words) in cases {
+        let hints = read_context(&[fields, &[("ErrorMessage", NULL_READ)]].concat()).hints;
+        assert!(hints.concat().contains(words), "{hints:?}");
+    }
+    let plain = read_context(&[("ErrorMessage", NULL_READ), ("Misc.CPUBrand", "Intel(R) Core(TM) i9-14900KF")]);
+    assert_eq!(plain.hints, [""; 0]);
+}
+
+#[test]
+fn the_terminal_folds_recursion_and_long_names() {
+    let template = format!("Lighthouse!TSet<{}>::Add(int) [D:\\Set.h:1]\n", "FLongName, ".repeat(9));
+    let stack = template + &"Lighthouse!A()\nLighthouse!B()\n".repeat(40) + "Lighthouse!Main()";
+    let stdout = Scratch::with(&[(CONTEXT, &make::context(&[("CallStack", &stack)]))]).crash("show .").ok().stdout;
+    for line in
+        ["0 TSet<…>::Add(int)  [Set.h:1]\n", "2 B()  [Lighthouse]\n        (78 repeated frames)\n     81 Main()"]
+    {
+        assert!(stdout.contains(line), "{stdout}");
     }
 }
 
@@ -201,14 +257,14 @@ fn groups_are_counted_dated_filtered_and_exported() {
         ("b.xml", &report(NULL_READ, 0, "GeForce")),
         ("c.xml", &report("=cmd|x", 1, "@Arc")),
     ]);
-    let groups = scratch.run("group --json .").json_lines();
+    let groups = scratch.crash("group --json .").json_lines();
     assert_eq!((groups.len(), &groups[0]["sources"]), (2, &serde_json::json!(["./a.xml", "./b.xml"])));
     assert_eq!([&groups[0]["first_seen"], &groups[0]["last_seen"]], ["2025-01-01T00:00:00Z", "2025-01-03T00:00:00Z"]);
     for (filter, count) in
         [("--gpu geforce", 1), ("--engine 5.4 --platform windows", 2), ("--engine 5.44", 0), ("--kind ensure", 0)]
     {
-        assert_eq!(scratch.run(&format!("group --json . {filter}")).json_lines().len(), count, "{filter}");
+        assert_eq!(scratch.crash(&format!("group --json . {filter}")).json_lines().len(), count, "{filter}");
     }
-    let csv = scratch.run("group --csv .").ok().stdout;
-    assert!(csv.lines().count() == 3 && csv.contains(",\"'=cmd|x\",") && csv.contains(",\"'@Arc\","), "{csv}");
+    let csv = scratch.crash("group --csv .").ok().stdout;
+    assert!(csv.lines().count() == 3 && csv.contains(",\"Crash: =cmd|x\",") && csv.contains(",\"'@Arc\","), "{csv}");
 }

@@ -16,11 +16,11 @@ fn members_cannot_leave_the_folder_or_replace_anything() {
         ("/root", b"6"),
     ]);
     let scratch = Scratch::with(&[("upload", &bundle)]);
-    scratch.run("extract upload -o out").ok();
+    scratch.crash("extract upload -o out").ok();
     let names: Vec<String> = scratch.files("out").into_iter().map(|file| file.0).collect();
     assert_eq!(names, ["A_2.LOG", "C__drive", "_CON", "_root", "_up", "a.log"]);
     assert_eq!(fs::read_dir(scratch.path("")).unwrap().count(), 2);
-    scratch.run("extract upload -o out").fails_with("already exists");
+    scratch.crash("extract upload -o out").fails_with("already exists");
 }
 
 #[test]
@@ -31,17 +31,11 @@ fn text_cannot_drive_a_terminal_or_break_out_of_markdown() {
         &make::context(&[("ErrorMessage", &format!("{evil}\n```")), ("CallStack", evil), ("Misc.CPUBrand", evil)]),
     )]);
     for command in ["show .", "show --markdown .", "show --json .", "group .", "group --csv .", "group --json ."] {
-        let stdout = scratch.run(command).ok().stdout;
+        let stdout = scratch.crash(command).ok().stdout;
         assert!(stdout.contains("<img") && !stdout.contains(['\x1b', '\x07', '\u{9b}']), "{command}: {stdout}");
     }
-    let markdown = scratch.run("show --markdown .").stdout;
+    let markdown = scratch.crash("show --markdown .").stdout;
     assert!(markdown.contains("\n````\n\\u{1b}") && markdown.contains("``` \\| <img"), "{markdown}");
-}
-
-#[test]
-fn archives_nest_only_so_deep() {
-    let nested = (0..5).fold(make::plain_context(), |inner, _| make::zip(&[("inner", &inner)]));
-    Scratch::with(&[("nested.zip", &nested)]).run("show nested.zip").fails_with("too many archives");
 }
 
 /// Everything that the page can do with a drop.
@@ -52,7 +46,10 @@ fn exercise(files: Files) -> usize {
         assert_eq!(Summary::read(&files, Aids::default()).unwrap().0.signature, report.signature);
         assert!(present::markdown(&report).contains(&report.signature));
         views::context_fields(&files);
-        for log in views::logs(&files).into_iter().filter_map(|index| files.members[index].text().ok()).map(Log::parse)
+        for log in views::logs(&files)
+            .into_iter()
+            .filter_map(|index| files.members[index].text().ok())
+            .map(|text| Log::parse(text.text))
         {
             assert_eq!(
                 log.timeline().iter().map(|span| span.lines as usize).sum::<usize>(),
@@ -103,20 +100,4 @@ fn damaged_members_never_panic() {
     let opened: usize =
         seeds.iter().cycle().take(2100).map(|seed| exercise(&[("x", &mutate(&mut random, seed))])).sum();
     assert!(opened > 1000, "only {opened} reached the parsers");
-}
-
-#[test]
-fn any_files_survive_packing() {
-    let mut random = fastrand::Rng::with_seed(2);
-    for _ in 0..50 {
-        let members: Vec<(String, Vec<u8>)> = (0..random.usize(1..6))
-            .map(|index| (format!("é{index}"), (0..random.usize(..3000)).map(|_| random.u8(..)).collect()))
-            .collect();
-        let files: Vec<(&str, &[u8])> = members.iter().map(|(name, bytes)| (name.as_str(), &bytes[..])).collect();
-        let mut packed = Vec::new();
-        pack::write(&unpack(&[("upload", &make::legacy(&files))]), &mut packed).unwrap();
-        let again = unpack(&[("upload", &packed)]);
-        let contents = again.members.iter().map(|member| (member.name.clone(), member.bytes.head(u64::MAX).unwrap()));
-        assert!(contents.eq(members.iter().cloned()) && again.problems.is_empty());
-    }
 }

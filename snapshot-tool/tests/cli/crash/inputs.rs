@@ -20,7 +20,7 @@ fn trees_zips_and_bundles_give_the_same_reports() {
     ];
     let scratch = Scratch::with(&[tree, &[("all.zip", &make::zip(tree))]].concat());
     for input in ["Saved", "all.zip"] {
-        let outcome = scratch.run(&format!("show --json {input}"));
+        let outcome = scratch.crash(&format!("show --json {input}"));
         let reports = outcome.json_lines();
         let names: Vec<_> =
             reports.iter().map(|report| report["source"].as_str().unwrap().split("Crashes/").nth(1).unwrap()).collect();
@@ -35,7 +35,11 @@ fn a_context_reads_the_same_however_it_was_saved() {
     let windows = String::from_utf8(original.clone()).unwrap().replace('\n', "\r\n").into_bytes();
     let mut gzip = flate2::write::GzEncoder::new(Vec::new(), Default::default());
     gzip.write_all(&original).unwrap();
-    let facts = |bytes: &[u8]| serde_json::to_value(Report { files: Vec::new(), ..read(&[("x", bytes)]) }).unwrap();
+    let facts = |bytes: &[u8]| {
+        let mut report = read(&[("x", bytes)]);
+        report.files.clear();
+        serde_json::to_value(report).unwrap()
+    };
     for saved in [
         make::utf16(&windows),
         [b"\xFF\xFE".to_vec(), make::utf16(&original)].concat(),
@@ -54,7 +58,7 @@ fn a_lone_log_tells_what_it_can() {
     let report = read(&[("x.txt", (log.clone() + ending).as_bytes())]);
     assert_eq!(
         (report.title.as_str(), report.message.as_deref()),
-        ("Assert: Oil in ALamp::Burn", Some("Assertion failed: Oil\nOut of oil"))
+        ("Assert in ALamp::Burn: Out of oil", Some("Assertion failed: Oil\nOut of oil"))
     );
     assert_eq!(
         (report.engine_version.unwrap(), report.environment.gpu.unwrap()),
@@ -73,6 +77,42 @@ fn text_pasted_from_the_crash_reporter_opens() {
 }
 
 #[test]
+fn pasted_stacks_without_names_still_tell_bugs_apart() {
+    let pasted = |stack: &str| {
+        read(&[("forum.txt", format!("Fatal error!\n\n{NULL_READ}\n\n{stack}\n\nPlease help!").as_bytes())])
+    };
+    let at = |address: u64| pasted(&format!("{address:#018x} Port-Win64-Shipping.exe!UnknownFunction []")).signature;
+    assert_eq!(at(0x7ff6_0000_1234), at(0x7ff7_55aa_1234));
+    assert_ne!(at(0x7ff6_0000_1234), at(0x7ff6_0000_1288));
+    assert_eq!(frames(&pasted("Port\nPort\nkernel32\nntdll")), ["Port", "Port", "kernel32", "ntdll"]);
+    assert_eq!(
+        frames(&pasted("Port 0x00007ff600000000 + 1a\nntdll 0x00007ff700000000 + 2b")),
+        ["Port + 0x1a", "ntdll + 0x2b"]
+    );
+}
+
+#[test]
+fn a_dump_completes_the_addresses_that_old_versions_cut() {
+    let dump = make::minidump(make::ACCESS_VIOLATION, b"");
+    let context = make::context(&[(
+        "ErrorMessage",
+        "Unhandled Exception: EXCEPTION_ACCESS_VIOLATION writing address 0x00000000",
+    )]);
+    let log = format!("LogWindows:Error: {NULL_READ}\nLogWindows:Error: Lighthouse.exe!0x0000000000001234\n");
+    let report = read(&[(CONTEXT, &context), ("a.dmp", &dump), ("a.log", log.as_bytes())]);
+    assert_eq!(frames(&report), ["Lighthouse + 0x1234"]);
+    assert_eq!(report.exception.unwrap().description, "Access violation: write to null + 0x18");
+}
+
+#[test]
+fn the_library_reads_reports_and_names_what_is_none() {
+    let read = |files: Files| crash::read(&sources(files)).map(|report| report.map_err(|error| error.to_string()));
+    let mixed: Vec<_> = read(&[("a/upload", b"CR1\x04\x01\0\0"), ("b/x.xml", &make::plain_context())]).collect();
+    assert!(matches!(&mixed[..], [Err(error), Ok(report)] if error.contains("cut off") && report.kind == Kind::Crash));
+    assert!(read(&[("empty", b"")]).next().unwrap().unwrap_err().contains("is empty"));
+}
+
+#[test]
 fn a_lone_dump_uses_the_context_within_it() {
     let embedded = [make::utf16(&make::context(&[("CrashType", "Crash")])), b"junk".to_vec()].concat();
     let report = read(&[("x", &make::minidump(make::ACCESS_VIOLATION, &embedded))]);
@@ -87,7 +127,7 @@ fn a_lone_dump_uses_the_context_within_it() {
 fn an_apple_report_has_threads_registers_and_modules() {
     let report = read(&[("minidump.dmp", make::APPLE_REPORT)]);
     assert_eq!(frames(&report), ["Lighthouse + 0x1000", "Lighthouse!AKeeper::Tick(float)"]);
-    assert_eq!(report.exception.unwrap().description, "Access violation: at null + 0x88");
+    assert_eq!(report.exception.unwrap().description, "Access violation at null + 0x88");
     assert_eq!(
         (report.threads.len(), report.threads[0].registers.len(), report.modules[0].size),
         (2, 2, Some(0x100000))
@@ -99,13 +139,13 @@ fn a_cut_off_bundle_gives_what_it_still_holds() {
     let files: Files = &[(CONTEXT, &make::plain_context()), ("Game.log", &fs::read(sample("Lighthouse.log")).unwrap())];
     for whole in [make::zlib(&make::cr1(files)), make::zlib(&make::legacy(files))] {
         let scratch = Scratch::with(&[("cut", &whole[..whole.len() * 3 / 4])]);
-        let outcome = scratch.run("show cut").ok();
+        let outcome = scratch.crash("show cut").ok();
         assert!(
             outcome.stdout.contains(NULL_READ) && outcome.stderr.contains("cut off in or after Game.log"),
             "{}",
             outcome.stderr
         );
-        scratch.run("extract cut -o out").fails_with("cut off");
+        scratch.crash("extract cut -o out").fails_with("cut off");
         let extracted = scratch.files("out");
         assert!(extracted[0].1 == files[0].1 && extracted[1].1.len() > 1000 && files[1].1.starts_with(&extracted[1].1));
     }
@@ -141,7 +181,7 @@ fn files_that_hold_no_report_say_so() {
         ("missing", "cannot open missing"),
     ] {
         for command in ["show", "group", "pack -o packed"] {
-            scratch.run(&format!("{command} {input}")).fails_with(words);
+            scratch.crash(&format!("{command} {input}")).fails_with(words);
         }
     }
     assert!(!scratch.path("packed").exists());

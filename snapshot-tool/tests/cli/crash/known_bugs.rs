@@ -1,4 +1,4 @@
-//! Bugs that other readers of these reports have had, each with where it was reported.
+//! Bugs that other readers of these reports have had, each with where it was reported. One more is in `limits`.
 
 use super::make::{self, CONTEXT, NULL_READ};
 use super::*;
@@ -104,20 +104,6 @@ fn only_a_real_header_is_dropped() {
     assert_eq!(log_rows("LogInit: first\nLogInit: second")[0].3, "first");
 }
 
-/// getsentry/relay#1099
-#[test]
-fn inflating_stops_at_the_limit_and_keeps_the_context() {
-    let mut start = make::cr1(&[(CONTEXT, &make::plain_context()), ("Huge.bin", b"")]);
-    start.splice(start.len() - 4.., u32::MAX.to_le_bytes());
-    start.resize(260 << 20, 0);
-    let outcome = Scratch::with(&[("bomb", &make::zlib(&start))]).run("show bomb").ok();
-    assert!(
-        outcome.stdout.contains("read of null + 0x28") && outcome.stderr.contains("more than 256 MiB"),
-        "{}",
-        outcome.stderr
-    );
-}
-
 /// getsentry/symbolic#480
 #[test]
 fn counts_and_lengths_are_not_believed() {
@@ -170,7 +156,7 @@ fn reporting_code_is_not_blamed() {
     let new = ensure(
         "KERNELBASE\nLighthouse!ReportEventOnCallingThread()\nLighthouse!UE::Assert::Private::ExecCheckImplInternal()",
     );
-    assert_eq!((old.title.as_str(), &old.signature), ("Ensure: Oil > 0 in AKeeper::Tick", &new.signature));
+    assert_eq!((old.title.as_str(), &old.signature), ("Ensure in AKeeper::Tick: Oil > 0", &new.signature));
     assert!(new.frames[..3].iter().all(|frame| frame.origin == Origin::Reporting) && new.game_frame == Some(3));
 }
 

@@ -25,7 +25,7 @@ pub fn utf16(text: &[u8]) -> Vec<u8> {
     str::from_utf8(text).unwrap().encode_utf16().flat_map(u16::to_le_bytes).collect()
 }
 
-fn words(values: &[u32]) -> Vec<u8> {
+pub fn words(values: &[u32]) -> Vec<u8> {
     values.iter().flat_map(|value| value.to_le_bytes()).collect()
 }
 

@@ -15,7 +15,7 @@ struct Receiver {
 impl Receiver {
     fn start(options: &str) -> Self {
         let scratch = Scratch::with(&[]);
-        let mut command = scratch.command(&format!("receive --dir uploads --listen 127.0.0.1:0 {options}"));
+        let mut command = scratch.command(&format!("crash receive --dir uploads --listen 127.0.0.1:0 {options}"));
         let mut process = command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
         let greeting = BufReader::new(process.stderr.take().unwrap()).lines().next().unwrap().unwrap();
         Self { scratch, process, address: greeting.split('/').nth(2).unwrap().to_owned() }

@@ -24,8 +24,8 @@ pub fn assert_absent(files: &[(String, Vec<u8>)], values: &[impl AsRef<str>]) {
 #[test]
 fn a_packed_folder_extracts_to_itself() {
     let scratch = Scratch::with(&[]);
-    scratch.run_on("pack -o packed", &[sample("")]).ok();
-    scratch.run("extract packed -o out").ok();
+    scratch.crash_on("pack -o packed", sample("")).ok();
+    scratch.crash("extract packed -o out").ok();
     assert_eq!(scratch.files("out"), scratch.files(sample("").to_str().unwrap()));
 }
 
@@ -47,14 +47,14 @@ fn scrubbing_takes_out_what_is_personal_and_says_so() {
     let original = scratch.files(sample("").to_str().unwrap()).into_iter().flat_map(|file| file.1).collect();
     let original = String::from_utf8(original).unwrap();
     assert!(PERSONAL.iter().all(|value| original.contains(value)));
-    let changes = scratch.run_on("pack --scrub -o shared", &[sample("")]).ok().stdout;
+    let changes = scratch.crash_on("pack --scrub -o shared", sample("")).ok().stdout;
     assert!(
         changes.contains("Lighthouse.log: replaced user names (4), host names (1), addresses (1), secrets (1)"),
         "{changes}"
     );
-    scratch.run("extract shared -o out").ok();
+    scratch.crash("extract shared -o out").ok();
     assert_absent(&scratch.files("out"), &PERSONAL);
-    assert_eq!(scratch.run_on("group --json shared", &[sample("")]).json_lines()[0]["count"], 2);
+    assert_eq!(scratch.crash_on("group --json shared", sample("")).json_lines()[0]["count"], 2);
 }
 
 #[test]
@@ -63,15 +63,15 @@ fn what_only_the_dump_held_is_carried_over() {
     let dump = make::minidump(make::ACCESS_VIOLATION, &embedded);
     let scratch =
         Scratch::with(&[("in/a.dmp", &dump), ("in/dumpowner.txt", &make::utf16(b"Notes by DumpOwner and hiddenname"))]);
-    assert!(scratch.run("pack in --scrub -o shared").ok().stdout.contains("a.dmp: left out"));
-    scratch.run("extract shared -o out").ok();
+    assert!(scratch.crash("pack in --scrub -o shared").ok().stdout.contains("a.dmp: left out"));
+    scratch.crash("extract shared -o out").ok();
     assert_absent(&scratch.files("out"), &["dumpowner", "hiddenname", "MDMP"]);
-    let reports = scratch.run("show --json in shared").json_lines();
+    let reports = scratch.crash("show --json in shared").json_lines();
     for key in ["signature", "exception", "frames", "engine_version", "time", "symbols"] {
         assert!(reports[0][key] == reports[1][key] && !reports[0][key].is_null(), "{key}");
     }
-    assert!(scratch.run("pack in --scrub --keep-binary -o whole").ok().stdout.contains("NOT scrubbed"));
-    scratch.run("extract whole -o kept").ok();
+    assert!(scratch.crash("pack in --scrub --keep-binary -o whole").ok().stdout.contains("NOT scrubbed"));
+    scratch.crash("extract whole -o kept").ok();
     assert_eq!(fs::read(scratch.path("kept/a.dmp")).unwrap(), dump);
 }
 
@@ -81,7 +81,7 @@ fn scrubbing_warns_if_it_had_to_change_the_signature() {
         make::context(&[("UserName", "Marlow"), ("ErrorMessage", "Fatal error: [File:a.cpp] [Line: 1] Marlow left")]);
     assert!(
         Scratch::with(&[(CONTEXT, &context)])
-            .run("pack . --scrub -o shared")
+            .crash("pack . --scrub -o shared")
             .ok()
             .stderr
             .contains("the signature changed")
@@ -97,5 +97,5 @@ fn a_summary_is_small_scrubbed_and_says_the_same() {
     let shared = read(&[("link", &summary)]);
     assert!(summary.len() < 2000);
     assert_eq!((&shared.signature, &shared.frames, shared.time), (&report.signature, &report.frames, report.time));
-    assert_absent(&[("link".into(), unpack(&[("link", &summary)]).members[0].text().unwrap().into())], &PERSONAL);
+    assert_absent(&[("link".into(), unpack(&[("link", &summary)]).members[0].text().unwrap().text.into())], &PERSONAL);
 }

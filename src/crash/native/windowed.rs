@@ -1,0 +1,38 @@
+//! Reads ahead, since a dump's thousands of names lie side by side and each read of a `Blob` takes a millisecond.
+
+use crate::ByteSource;
+use std::io;
+use std::sync::{Arc, Mutex, PoisonError};
+
+const WINDOW_BYTES: u64 = 128 << 10;
+
+pub struct Windowed {
+    source: Arc<dyn ByteSource>,
+    /// The last bytes that were read, and their offset.
+    window: Mutex<(u64, Vec<u8>)>,
+}
+
+impl Windowed {
+    pub fn new(source: Arc<dyn ByteSource>) -> Self {
+        Self { source, window: Mutex::default() }
+    }
+}
+
+impl ByteSource for Windowed {
+    fn size(&self) -> u64 {
+        self.source.size()
+    }
+
+    fn read_exact_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
+        if buffer.len() as u64 >= WINDOW_BYTES {
+            return self.source.read_exact_at(offset, buffer);
+        }
+        let (start, window) = &mut *self.window.lock().unwrap_or_else(PoisonError::into_inner);
+        if offset.checked_sub(*start).is_some_and(|skip| window.read_exact_at(skip, buffer).is_ok()) {
+            return Ok(());
+        }
+        *window = self.source.read_vec(offset, WINDOW_BYTES.min(self.size().saturating_sub(offset)))?;
+        *start = offset;
+        window.read_exact_at(0, buffer)
+    }
+}
