@@ -108,6 +108,7 @@ impl Unpacker {
             let too_large = || io::Error::other(format!("it unpacks to more than {} MiB", MOST_INFLATED_BYTES >> 20));
             self.budget = self.budget.checked_sub(piece.len() as u64).ok_or_else(too_large)?;
             let is_last = piece.len() < PIECE;
+            piece.shrink_to_fit();
             pieces.0.push(piece);
             if is_last {
                 return Ok(Arc::new(pieces));

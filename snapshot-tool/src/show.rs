@@ -35,7 +35,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
     let declarations = Declarations::new(&model);
     let mut found = matches(&model, &declarations, arguments.path.trim(), arguments.index);
     found.sort_by_cached_key(|&object| model.path(object));
-    let object = only_one(&model, &arguments.path, &found)?;
+    let object = only_one(&model, &printable(&arguments.path), &found)?;
     let mut out = BufWriter::new(io::stdout().lock());
     if arguments.json {
         writeln!(out, "{}", formats::object_json(&model, object))?;
@@ -86,8 +86,9 @@ fn only_one(model: &Model, wanted: &str, found: &[ObjectId]) -> Result<ObjectId>
         [] => bail!("nothing is named {wanted}; `export --format objects -o -` lists what there is"),
         [object] => Ok(*object),
         _ => {
-            let line =
-                |&object: &ObjectId| format!("\n  {}  (index {})", model.path(object), model.objects[object].slot);
+            let line = |&object: &ObjectId| {
+                format!("\n  {}  (index {})", printable(&model.path(object)), model.objects[object].slot)
+            };
             let choices: String = found.iter().take(MAX_CHOICES).map(line).collect();
             let more = if found.len() > MAX_CHOICES { "\n  ..." } else { "" };
             bail!("{} objects are named {wanted}; give one of these paths, or --index:{choices}{more}", found.len())

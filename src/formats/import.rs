@@ -22,10 +22,13 @@ fn kind(file: &NamedSource) -> Option<Kind> {
         return Some(Kind::Usmap);
     }
     let start = text::decode(&head).split_whitespace().collect::<String>();
-    match start.strip_prefix("{\"")?.split('"').next()? {
-        "metadata" | "image_base_address" | "objects" | "vtables" if jmap::recognises(&start) => Some(Kind::Jmap),
-        "credit" | "data" | "updated_at" | "version" if start.contains("\"data\":[") => Some(Kind::Dumpspace),
-        _ => None,
+    // With something in front of the JSON, the parser's error says more than "unknown file" would.
+    let has_key = |key: &str| start.contains(&format!("\"{key}\":"));
+    match start.strip_prefix("{\"").and_then(|rest| rest.split('"').next()) {
+        Some("metadata" | "objects" | "vtables" | "names") if jmap::recognises(&start) => Some(Kind::Jmap),
+        Some("credit" | "data" | "updated_at" | "version") if start.contains("\"data\":[") => Some(Kind::Dumpspace),
+        _ if has_key("image_base_address") => Some(Kind::Jmap),
+        _ => has_key(dumpspace::SIZE).then_some(Kind::Dumpspace),
     }
 }
 

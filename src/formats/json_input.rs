@@ -31,6 +31,13 @@ pub(super) fn explain(name: &str, format: &str, error: &serde_json::Error) -> Er
     })
 }
 
+/// For a part that was parsed by itself, so that the error's line and column are not the file's.
+pub(super) fn explain_part(name: &str, format: &str, part: &str, error: &serde_json::Error) -> Error {
+    let cause = error.to_string();
+    let cause = cause.rsplit_once(" at line ").map_or(&*cause, |(cause, _)| cause);
+    Error::Input(format!("{name} is not a valid {format} (in {part}: {cause}); dump it again"))
+}
+
 /// At least the number of values nested in `json`, found without parsing it.
 pub(super) fn count_items(json: &str) -> usize {
     json.bytes().filter(|byte| matches!(byte, b'{' | b'[' | b',')).count()

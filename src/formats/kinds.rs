@@ -1,7 +1,8 @@
 //! Kinds of properties and types, as several formats need them.
 
 use crate::model::flags::{self, FlagNames};
-use crate::model::{EnumId, PropertyKind, StructId, StructKind};
+use crate::model::{EnumId, Model, PropertyKind, StructId, StructKind};
+use std::collections::BTreeSet;
 
 /// The kinds that have nothing nested in them, and at most one class, struct or signature.
 pub(super) fn flat(target: Option<StructId>) -> impl Iterator<Item = PropertyKind> {
@@ -18,6 +19,12 @@ pub(super) fn enumeration(kind: PropertyKind) -> Option<EnumId> {
         PropertyKind::Byte { enumeration } | PropertyKind::Enum { enumeration, .. } => enumeration,
         _ => None,
     }
+}
+
+/// The names of the kinds that are kept as bytes, sorted.
+pub(super) fn unknown_names(model: &Model) -> Vec<String> {
+    let unknown = model.properties.ids().filter(|&id| matches!(model.properties[id].kind, PropertyKind::Unknown(_)));
+    unknown.map(|id| model.kind_name(id).into_owned()).collect::<BTreeSet<_>>().into_iter().collect()
 }
 
 /// An enumerator's name without its `Enum::`.

@@ -2,4 +2,5 @@
 
 mod capture;
 mod crash;
+mod formats;
 mod support;

@@ -1,7 +1,7 @@
 //! Parses the files of a Dumpspace set and tells them apart.
 
 use super::{ANCESTORS, SIZE};
-use crate::formats::json_input::{Entries, check_items, count_items, explain, read_text};
+use crate::formats::json_input::{Entries, check_items, count_items, explain, explain_part, read_text};
 use crate::{Error, NamedSource, Result};
 use serde::Deserialize;
 use serde_json::value::RawValue;
@@ -75,6 +75,7 @@ impl Part {
     }
 }
 
+const FORMAT: &str = "Dumpspace file";
 const PARTS: [Part; 5] = [Part::Classes, Part::Structs, Part::Enums, Part::Functions, Part::Offsets];
 /// The first with array lengths.
 pub(super) const NEWEST_VERSION: u32 = 10202;
@@ -86,15 +87,17 @@ impl Set {
             let text = read_text(source)?;
             items += count_items(&text);
             check_items(&source.name, items)?;
-            let explain = |error| explain(&source.name, "Dumpspace file", &error);
-            let file: File = serde_json::from_str(&text).map_err(explain)?;
+            let file: File = serde_json::from_str(&text).map_err(|error| explain(&source.name, FORMAT, &error))?;
             let Some(part) = file.part(&source.name) else { continue };
             if let Some(other) = seen.insert(part, &source.name) {
                 return Err(Error::Input(format!("{other} and {} belong to different sets; open one", source.name)));
             }
             let milliseconds = file.updated_at.as_str().and_then(|text| text.parse::<i64>().ok());
             set.time = set.time.max(milliseconds.filter(|&time| time > 0).map(|time| time / 1000));
-            file.data.iter().try_for_each(|entry| set.add(part, entry.get(), file.version)).map_err(explain)?;
+            for (number, entry) in (1..).zip(&file.data) {
+                let explain = |error| explain_part(&source.name, FORMAT, &format!("entry {number}"), &error);
+                set.add(part, entry.get(), file.version).map_err(explain)?;
+            }
         }
         // The result must not depend on the order in which the files were given.
         set.records.sort_by_key(|record| !record.is_class);

@@ -9,4 +9,4 @@ pub(super) use read::read;
 pub(super) use write::write;
 
 const ANCESTORS: &str = "__InheritInfo";
-const SIZE: &str = "__MDKClassSize";
+pub(super) const SIZE: &str = "__MDKClassSize";

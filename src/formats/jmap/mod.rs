@@ -16,5 +16,8 @@ const UTF8_STRING: &str = "FUtf8StrProperty";
 
 /// `start` is the beginning of a JSON file, without white space.
 pub(super) fn recognises(start: &str) -> bool {
-    ["\"image_base_address\":", "\"objects\":{"].iter().any(|key| start.contains(key))
+    // Either table can fill the start by itself.
+    let first_name = start.split_once("\"names\":{\"").map(|(_, rest)| rest);
+    first_name.is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
+        || ["\"objects\":{", "\"vtables\":{"].iter().any(|key| start.contains(key))
 }

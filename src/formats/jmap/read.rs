@@ -3,7 +3,7 @@
 use super::schema::{Address, File, Member, Record, Text};
 use super::values::FileValues;
 use crate::formats::builder::Builder;
-use crate::formats::json_input::{check_items, explain};
+use crate::formats::json_input::{check_items, explain, explain_part};
 use crate::formats::kinds;
 use crate::model::flags::{self, FlagNames};
 use crate::model::*;
@@ -20,29 +20,30 @@ const MAX_ITEMS_IN_RECORD: usize = 1 << 20;
 pub(in crate::formats) fn read(name: &str, text: String) -> Result<Model> {
     let file: File = serde_json::from_str(&text).map_err(|error| explain(name, ".jmap", &error))?;
     check_items(name, file.items())?;
-    let damaged = |part: &str, cause: &dyn std::fmt::Display| {
-        Error::Input(format!("{name} is not a valid .jmap (in {part}: {cause}); dump it again"))
-    };
+    let damaged = |part: &str, error| explain_part(name, ".jmap", part, &error);
     let mut reader = Reader {
         builder: Builder::new(name, Origin::Jmap),
         values: FileValues::default(),
         known_flags: FxHashMap::default(),
         dangling: BTreeSet::new(),
     };
-    for (&id, text) in &file.names.parse().map_err(|error| damaged("names", &error))? {
+    for (&id, text) in &file.names.parse().map_err(|error| damaged("names", error))? {
         reader.builder.listed_name(text, id);
     }
     let ids: Vec<_> = file.objects.0.iter().map(|(path, record)| reader.declare(path, record)).collect();
     for (&id, (path, record)) in ids.iter().zip(&file.objects.0) {
         if record.items() > MAX_ITEMS_IN_RECORD {
-            return Err(damaged(path, &format_args!("it is past the limit of {MAX_ITEMS_IN_RECORD} items")));
+            let path: &str = path;
+            return Err(Error::Input(format!(
+                "{path} in {name} is past the limit of {MAX_ITEMS_IN_RECORD} items; dump it again"
+            )));
         }
-        reader.define(id, path, record).map_err(|error| damaged(path, &error))?;
+        reader.define(id, path, record).map_err(|error| damaged(path, error))?;
         let raw = record.property_values.map_or(&text[..0], |raw| raw.get());
         let start = raw.as_ptr() as usize - text.as_ptr() as usize;
         reader.values.spans.push(start..start + raw.len());
     }
-    let vtables = file.vtables.parse().map_err(|error| damaged("vtables", &error))?;
+    let vtables = file.vtables.parse().map_err(|error| damaged("vtables", error))?;
     for (address, entries) in &vtables {
         reader.values.memory.insert(address.0, entries.iter().flat_map(|entry| entry.0.to_le_bytes()).collect());
     }
@@ -50,6 +51,7 @@ pub(in crate::formats) fn read(name: &str, text: String) -> Result<Model> {
     describe_program(&file, &vtables, &mut builder.model);
     drop(file);
     builder.note("types are referred to but not defined", &Vec::from_iter(dangling));
+    builder.note("kinds of property are not understood", &kinds::unknown_names(&builder.model));
     builder.break_cycles();
     values.text = text;
     values.names = std::mem::take(&mut builder.name_ids);
@@ -226,7 +228,9 @@ impl Reader {
 
 fn describe_program(file: &File, vtables: &BTreeMap<Address, Vec<Address>>, model: &mut Model) {
     let program = &mut model.program;
-    if let Some(metadata) = &file.metadata {
+    let metadata = file.metadata.parse();
+    model.problems.extend(metadata.is_err().then(|| "its metadata is malformed, and was ignored".to_owned()));
+    if let Ok(Some(metadata)) = metadata {
         program.name = metadata.source.as_deref().map_or(&*program.name, crate::text::file_name).to_owned();
         let time = metadata.timestamp.as_ref().and_then(|text| text.parse::<jiff::Timestamp>().ok());
         program.time = time.map(|time| time.as_second());

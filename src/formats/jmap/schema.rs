@@ -11,7 +11,8 @@ use std::marker::PhantomData;
 
 #[derive(Deserialize)]
 pub(super) struct File<'a> {
-    pub metadata: Option<Metadata>,
+    #[serde(default)]
+    pub metadata: Later<'a, Option<Metadata>>,
     #[serde(default)]
     pub image_base_address: Address,
     #[serde(borrow)]
@@ -104,7 +105,7 @@ pub(super) struct Member<'a> {
     pub value_prop: Option<Box<Member<'a>>>,
 }
 
-/// A list that stays text until its length has been checked.
+/// A part that stays text until its length has been checked, and that can fail by itself.
 #[derive(Default, Deserialize)]
 #[serde(transparent)]
 pub(super) struct Later<'a, T>(#[serde(borrow)] Option<&'a RawValue>, #[serde(skip)] PhantomData<T>);
@@ -131,7 +132,7 @@ impl std::ops::Deref for Text<'_> {
     }
 }
 
-/// A hexadecimal string, a decimal string or a number.
+/// A hexadecimal string, a decimal string, a number or null.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Address(pub u64);
 
@@ -146,6 +147,10 @@ impl Visitor<'_> for Address {
 
     fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
         out.write_str("an address")
+    }
+
+    fn visit_unit<E>(self) -> Result<Self, E> {
+        Ok(Self(0))
     }
 
     fn visit_u64<E>(self, address: u64) -> Result<Self, E> {

@@ -4,11 +4,10 @@ use super::paths::Paths;
 use super::record::{FlagCache, Records};
 use crate::formats::export::Warnings;
 use crate::formats::json_output::Json;
-use crate::formats::summary;
-use crate::model::{EngineVersion, Id, Model, ObjectId, ObjectKind, Program, PropertyKind};
+use crate::formats::{kinds, summary};
+use crate::model::{EngineVersion, Id, Model, ObjectId, ObjectKind, Program};
 use crate::parallel::write_batches;
 use crate::text::printable_json;
-use std::collections::BTreeSet;
 use std::io::{self, Write};
 
 const BATCH: usize = 1024;
@@ -98,11 +97,9 @@ fn footer(model: &Model, with_names: bool) -> Json {
 }
 
 fn warnings(model: &Model, paths: &Paths) -> Warnings {
-    let unknown = model.properties.ids().filter(|&id| matches!(model.properties[id].kind, PropertyKind::Unknown(_)));
-    let kinds: BTreeSet<_> = unknown.map(|id| model.kind_name(id).into_owned()).collect();
     let warnings = [
         summary("objects that share a path were numbered", &paths.repeated),
-        summary("strict .jmap readers will refuse these property kinds, which it lacks", &Vec::from_iter(kinds)),
+        summary("strict .jmap readers will refuse these property kinds, which it lacks", &kinds::unknown_names(model)),
     ];
     warnings.into_iter().flatten().collect()
 }

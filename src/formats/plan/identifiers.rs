@@ -44,14 +44,14 @@ impl Alphabet {
             }
         }
         // Compilers own the names that start with an underscore, unless a digit follows.
-        if text.starts_with('_') {
+        if text.strip_prefix('_').is_some_and(|rest| !rest.starts_with(|c: char| c.is_ascii_digit())) {
             text = format!("{}_", text.trim_start_matches('_'));
         }
         match text.chars().next() {
-            None | Some('_') => "Unnamed".to_owned(),
+            _ if text.bytes().all(|byte| byte == b'_') => "Unnamed".to_owned(),
             Some('0'..='9') => format!("_{text}"),
-            Some(_) if RESERVED.contains(&*text) => text + "_",
-            Some(_) => text,
+            _ if RESERVED.contains(&*text) => text + "_",
+            _ => text,
         }
     }
 }
@@ -121,7 +121,8 @@ mod tests {
             ("Is Dead?", "Is_Dead_"),
             ("3D", "_3D"),
             ("__LINE__", "LINE___"),
-            ("_1", "_1_"),
+            ("_1", "_1"),
+            ("__1", "_1_"),
             ("class", "class_"),
             ("OUT", "OUT_"),
             ("", "Unnamed"),

@@ -6,6 +6,7 @@ use crate::formats::{kinds, summary};
 use crate::model::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::io::Write;
 
 /// Some readers take 16-bit lengths as signed.
@@ -105,15 +106,25 @@ impl<'a> Writer<'a> {
         }
     }
 
+    /// Readers keep the last name of each value, and before version 4 they take its position for the value.
+    fn entries(&self, definition: &Enum) -> Vec<(Name, i64)> {
+        if self.model.program.origin == Origin::Usmap {
+            return definition.entries.clone();
+        }
+        let by_value: BTreeMap<_, _> = definition.entries.iter().map(|&(name, value)| (value, name)).collect();
+        by_value.into_iter().map(|(value, name)| (name, value)).collect()
+    }
+
     fn enumeration(&mut self, definition: &Enum) -> Result<(), ExportError> {
-        let (count, path) = (definition.entries.len(), || self.model.path(definition.object));
+        let entries = self.entries(definition);
+        let (count, path) = (entries.len(), || self.model.path(definition.object));
         let length = self.length(count, since::LARGE_ENUMS, || format!("the enum {} has {count} entries", path()))?;
-        if self.version < since::ENUM_VALUES && definition.entries.iter().zip(0..).any(|(entry, at)| entry.1 != at) {
+        if self.version < since::ENUM_VALUES && entries.iter().zip(0..).any(|(entry, at)| entry.1 != at) {
             self.sparse_enums.push(path());
         }
         self.name(Some(self.name_of(definition.object)));
         self.body.extend(length);
-        for &(name, value) in &definition.entries {
+        for (name, value) in entries {
             if self.version >= since::ENUM_VALUES {
                 self.body.extend(value.to_le_bytes());
             }
@@ -227,8 +238,9 @@ impl<'a> Writer<'a> {
     fn enum_values(&mut self) {
         self.count(self.model.enums.len());
         for definition in self.model.enums.iter() {
-            self.count(definition.entries.len());
-            for &(name, value) in &definition.entries {
+            let entries = self.entries(definition);
+            self.count(entries.len());
+            for (name, value) in entries {
                 self.enumerator(name);
                 self.body.extend(value.to_le_bytes());
             }

@@ -1,0 +1,85 @@
+//! `export`, `show` and imports, through the command line and the library behind it.
+
+mod command;
+mod compile;
+mod disassemblers;
+mod dumpspace;
+mod hostile;
+mod jmap;
+mod merge;
+mod sdk;
+mod show;
+mod usmap;
+mod usmap_listing;
+
+use crate::support::{Outcome, Scratch};
+use std::io::{Read, Write};
+use std::path::Path;
+use std::sync::{Arc, LazyLock};
+use test_engine::{Graph, Layout, build};
+use uescope::formats::{ExportOptions, Format, export_to_stream};
+use uescope::model::Model;
+use uescope::{NamedSource, Options};
+
+static GAME: LazyLock<Vec<u8>> = LazyLock::new(|| dump(&Graph::game()));
+
+fn layout() -> Layout {
+    Layout::stock("5.5").with_version_evidence()
+}
+
+fn dump(graph: &Graph) -> Vec<u8> {
+    build(&layout(), graph).minidump()
+}
+
+/// A folder that holds `game.dmp`.
+fn with_game() -> Scratch {
+    Scratch::with(&[("game.dmp", &GAME)])
+}
+
+fn open(bytes: &[u8]) -> uescope::Result<Model> {
+    uescope::open(&[NamedSource { name: "input".to_owned(), bytes: Arc::new(bytes.to_vec()) }], &Options::default())
+}
+
+/// A folder comes as a zip.
+#[track_caller]
+fn export(model: &Model, format: Format) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    export_to_stream(model, &ExportOptions { all: true, ..ExportOptions::new(format) }, &mut bytes).unwrap();
+    bytes
+}
+
+#[track_caller]
+fn text(scratch: &Scratch, name: &str) -> String {
+    String::from_utf8(scratch.read(name)).unwrap()
+}
+
+/// Exports a file that lies outside the folder.
+#[track_caller]
+fn export_from(scratch: &Scratch, input: &Path, words: &str) -> Outcome {
+    Outcome::of(scratch.command(&format!("export {words}")).arg(input))
+}
+
+fn gzip(bytes: &[u8]) -> Vec<u8> {
+    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    encoder.write_all(bytes).unwrap();
+    encoder.finish().unwrap()
+}
+
+fn gunzip(bytes: &[u8]) -> Vec<u8> {
+    let mut plain = Vec::new();
+    flate2::read::GzDecoder::new(bytes).read_to_end(&mut plain).unwrap();
+    plain
+}
+
+#[track_caller]
+fn assert_has(text: &str, parts: &[&str]) {
+    parts.iter().for_each(|part| assert!(text.contains(part), "no `{part}` in:\n{text:.6000}"));
+}
+
+/// Runs the command line after a shell's `ulimit`.
+#[cfg(unix)]
+fn limited(scratch: &Scratch, limits: &str, words: &str) -> Outcome {
+    let mut shell = std::process::Command::new("sh");
+    shell.args(["-c", &format!("{limits}; exec \"$0\" {words}"), env!("CARGO_BIN_EXE_snapshot-tool")]);
+    Outcome::of(shell.current_dir(scratch.path("")))
+}
