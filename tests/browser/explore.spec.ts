@@ -70,7 +70,7 @@ test("a type shows its family, members, bytes, functions, C++, defaults, instanc
   await expect(page.getByRole("tabpanel").getByRole("link", { name: "AIslandCharacter" })).toBeVisible();
   expect(await copyFrom(button(page, "Copy C++"))).toMatch(/AKeeperCharacter.*\n[\s\S]*int32\s+Coins;\s+\/\/ 0x/);
   await tab(page, "Defaults").click();
-  await page.getByRole("treegrid").press("End");
+  await page.getByLabel("Filter members").fill("stam");
   await expect(row(page, "Stamina")).toContainText("80.0");
   await tab(page, "Instances").click();
   await expect(row(page, "object BP_Keeper_C_0")).toBeVisible();
@@ -144,9 +144,10 @@ test("the keyboard alone goes from opening a file to a member's link", async ({ 
     }
   }
   await page.goto("./");
+  const chooser = page.waitForEvent("filechooser");
   await tabTo("Open a file");
-  const [chooser] = await Promise.all([page.waitForEvent("filechooser"), keyboard.press("Enter")]);
-  await chooser.setFiles(samplePath("game.uesnap"));
+  await keyboard.press("Enter");
+  await (await chooser).setFiles(samplePath("game.uesnap"));
   await expectSnapshot(page);
 
   await keyboard.press("?");

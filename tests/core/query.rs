@@ -58,6 +58,15 @@ fn the_best_match_comes_first() {
 }
 
 #[test]
+fn many_objects_with_one_name_leave_room_for_other_matches() {
+    let objects: String = (0..200).map(|number| format!("object Tide_{number} : Object\n")).collect();
+    let game = explore(&Graph::engine().declare(&format!("package /Script/Sea\nstruct TimeOfDeparture\n{objects}")));
+    assert!(found(&game, "tide")[..10].contains(&"TimeOfDeparture".to_owned()));
+    assert_eq!(found(&game, "tide_19")[0], "Tide_19");
+    assert_eq!(found(&game, "tide_199")[0], "Tide_199");
+}
+
+#[test]
 fn filters_narrow_a_search_and_explain_their_mistakes() {
     let game = explore(&Graph::game());
     assert_eq!(found(&game, "is:BP_Gull_C kind:class"), ["BP_Gull_C", "BP_Gull_Elder_C"]);
@@ -176,6 +185,9 @@ fn values_open_on_request_and_name_the_default_that_they_left() {
     let named = |name: &str| changed.iter().find(|row| row.name == name);
     assert_eq!(named("Health").map(|row| (text(&row.value), row.default.as_deref())), Some(("87.5".into(), Some("100.0"))));
     assert!(named("Stamina").is_none());
+    assert!(named("CapsuleComponent").is_none(), "its own copy of a default component is no change");
+    assert_eq!(text(&named("Skills").unwrap().value).matches(" | ").count(), 2);
+    assert_eq!(rows(&ValueRequest { filter: " STAMINA".into(), ..ValueRequest::default() }).len(), 1);
 
     request.open = vec![named("Reputation").unwrap().key.clone()];
     let inner = rows(&request).into_iter().filter(|row| row.key.len() == 2);

@@ -39,7 +39,8 @@ pub fn build_module(profile: Profile, (name, features): (&str, &str)) -> Result<
         .web(true)?
         .typescript(true)
         .omit_default_module_path(true)
-        .remove_name_section(profile == "web")
+        // A profiler needs the names.
+        .remove_name_section(profile == "web" && std::env::var_os("UESCOPE_WASM_NAMES").is_none())
         .remove_producers_section(true)
         .generate(GENERATED)
 }

@@ -2,5 +2,6 @@
 
 mod capture;
 mod crash;
+mod diff;
 mod formats;
 mod support;

@@ -1,7 +1,9 @@
 //! Which member each byte of a type belongs to.
 
 use super::{Explorer, Span, hex};
-use crate::model::{MAX_VALUE_DEPTH, Model, Property, PropertyId, PropertyKind, StructId, StructKind, flags};
+use crate::model::{
+    CoreMember, MAX_VALUE_DEPTH, Model, Property, PropertyId, PropertyKind, StructId, StructKind, flags,
+};
 use serde::{Deserialize, Serialize};
 
 /// What a member holds, broadly enough to give it a colour.
@@ -139,10 +141,14 @@ impl Explorer {
         let path = self.model.path(self.model.structs[id].object);
         let name = path.strip_prefix("/Script/CoreUObject.").map(|name| format!("U{name}"));
         let core = name.and_then(|name| self.model.runtime.as_ref()?.core_type(&name));
-        let members = core.iter().flat_map(|core| &core.members);
-        members
-            .map(|it| Field::unreflected(it.name, Category::Other, self.cpp_spans(it.cpp_type), it.offset, it.size))
-            .collect()
+        let field = |it: &CoreMember| {
+            Field::unreflected(it.name, Category::Other, self.cpp_spans(it.cpp_type), it.offset, it.size)
+        };
+        let starts_with_vtable =
+            core.is_some_and(|core| core.name == "UObject" && core.members.iter().all(|it| it.offset >= 8));
+        let vtable =
+            starts_with_vtable.then_some(&CoreMember { name: "VTable", cpp_type: "void**", offset: 0, size: 8 });
+        vtable.into_iter().chain(core.iter().flat_map(|core| &core.members)).map(field).collect()
     }
 
     /// The members that hold one byte of a type: several for bit-fields, none in a gap.

@@ -6,7 +6,9 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 const MAX_GROUPS: usize = 40;
-const MAX_TILES_PER_GROUP: usize = 24;
+/// Each group may have a few tiles, and its share of these.
+const SHARED_TILES: f64 = 400.0;
+const OWN_TILES: usize = 4;
 
 #[derive(Debug, Serialize)]
 pub struct Overview {
@@ -112,12 +114,11 @@ impl Explorer {
         let mut totals: Vec<_> =
             groups.iter().map(|(&id, tiles)| (id, tiles.iter().map(|tile| tile.1).sum())).collect();
         let group_tiles = self.largest(&mut totals, MAX_GROUPS);
+        let whole: f64 = group_tiles.iter().map(|tile| tile.amount).sum();
         let group = |(tile, (id, _)): (Tile, (ObjectId, u64))| {
+            let limit = OWN_TILES + (SHARED_TILES * tile.amount / whole) as usize;
             let parts = groups.get_mut(&id).filter(|_| tile.link.is_some());
-            TreemapGroup {
-                tiles: parts.map(|parts| self.largest(parts, MAX_TILES_PER_GROUP)).unwrap_or_default(),
-                tile,
-            }
+            TreemapGroup { tiles: parts.map(|parts| self.largest(parts, limit)).unwrap_or_default(), tile }
         };
         group_tiles.into_iter().zip(totals).map(group).filter(|group| group.tile.amount > 0.0).collect()
     }

@@ -3,7 +3,7 @@
 use super::entry::unqualified;
 use super::rich_text::Style;
 use super::{Explorer, Span, hex};
-use crate::model::{ObjectId, Value};
+use crate::model::{Enum, ObjectId, Value};
 use crate::text::printable;
 
 /// A struct or container shows its first parts until the line is about this long.
@@ -27,8 +27,8 @@ impl Explorer {
             Value::Float(value) => out.push(number(format!("{value:?}"))),
             Value::Double(value) => out.push(number(format!("{value:?}"))),
             Value::Address(address) => out.push(number(hex(*address))),
-            Value::Enum(id, value) => out.push(match model.enums[*id].name_of(*value) {
-                Some(name) => Span::styled(unqualified(&model.names.display(name)), Style::Type),
+            Value::Enum(id, value) => out.push(match self.enum_text(&model.enums[*id], *value) {
+                Some(text) => Span::styled(text, Style::Type),
                 None => number(value.to_string()),
             }),
             Value::Name(name) => out.push(Span::styled(printable(&model.names.display(*name)), Style::String)),
@@ -55,6 +55,18 @@ impl Explorer {
             }
             Value::Unknown(reason) => out.push(Span::styled(format!("unknown ({reason})"), Style::Comment)),
         }
+    }
+
+    /// The entry with this value, or in an enum of flags the entries that make it up.
+    fn enum_text(&self, definition: &Enum, value: i64) -> Option<String> {
+        let text = |value| Some(unqualified(&self.model.names.display(definition.name_of(value)?)).to_owned());
+        text(value).or_else(|| {
+            // The engine adds the last entry itself.
+            let (_, declared) = definition.entries.split_last()?;
+            let is_flags = value > 0 && declared.iter().all(|entry| entry.1.count_ones() <= 1);
+            let bits = (0..63).map(|position| value & 1 << position).filter(|&bit| bit != 0);
+            Some(is_flags.then(|| bits.map(text).collect::<Option<Vec<_>>>())??.join(" | "))
+        })
     }
 
     fn pointer_span(&self, object: Option<ObjectId>) -> Span {

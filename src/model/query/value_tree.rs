@@ -2,8 +2,8 @@
 
 use super::catalog::is_default_object;
 use super::rich_text::plain_text;
-use super::{Explorer, Page, Span};
-use crate::model::{Members, ObjectId, PropertyId, PropertyKind, Value};
+use super::{Explorer, Page, Span, contains_folded};
+use crate::model::{Members, Model, ObjectId, PropertyId, PropertyKind, Value};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
@@ -18,6 +18,8 @@ pub struct ValueRequest {
     /// The keys of the open rows.
     pub open: Vec<Vec<usize>>,
     pub only_changed: bool,
+    /// Keeps the members whose name holds this.
+    pub filter: String,
     /// A member whose row is wanted.
     pub member: Option<String>,
 }
@@ -54,26 +56,34 @@ struct Node<'a> {
 }
 
 impl Node<'_> {
-    fn changed_from(&self) -> Option<&Value> {
-        self.default.filter(|default| differs(self.value, default))
+    fn changed_from(&self, model: &Model) -> Option<&Value> {
+        self.default.filter(|default| differs(model, self.value, default))
     }
 }
 
 /// Unlike `!=`, this takes NaN to equal itself, and claims nothing about what is unknown.
-fn differs(a: &Value, b: &Value) -> bool {
+fn differs(model: &Model, value: &Value, default: &Value) -> bool {
     fn any<T>(a: &[T], b: &[T], differs: impl Fn(&T, &T) -> bool) -> bool {
         a.len() != b.len() || a.iter().zip(b).any(|(a, b)| differs(a, b))
     }
-    match (a, b) {
+    let differs = |a: &Value, b: &Value| differs(model, a, b);
+    match (value, default) {
         (Value::Unknown(_), _) | (_, Value::Unknown(_)) => false,
         (Value::Float(a), Value::Float(b)) => a.to_bits() != b.to_bits(),
         (Value::Double(a), Value::Double(b)) => a.to_bits() != b.to_bits(),
+        (&Value::Object(Some(a)), &Value::Object(Some(b))) => a != b && !is_copy_of_component(model, a, b),
         (Value::Struct(a), Value::Struct(b)) => any(a, b, |a, b| differs(&a.1, &b.1)),
         (Value::Array(a), Value::Array(b)) => any(a, b, differs),
         (Value::Map(a), Value::Map(b)) => any(a, b, |a, b| differs(&a.0, &b.0) || differs(&a.1, &b.1)),
         (Value::Optional(Some(a)), Value::Optional(Some(b))) => differs(a, b),
-        _ => a != b,
+        _ => value != default,
     }
+}
+
+/// Every instance gets its own copy of the default object's components, so pointing at that is no change.
+fn is_copy_of_component(model: &Model, copy: ObjectId, component: ObjectId) -> bool {
+    model.objects[copy].name == model.objects[component].name
+        && model.outer_chain(component).skip(1).any(|outer| is_default_object(model, outer))
 }
 
 fn unwrapped(value: &Value) -> &Value {
@@ -84,6 +94,8 @@ fn unwrapped(value: &Value) -> &Value {
 struct Walk<'a> {
     explorer: &'a Explorer,
     request: &'a ValueRequest,
+    /// In lower case.
+    filter: String,
     range: Range<usize>,
     key: Vec<usize>,
     page: Page<ValueRow>,
@@ -106,14 +118,15 @@ impl Walk<'_> {
 
     fn node(&mut self, position: usize, node: Node) {
         let is_top = self.key.is_empty();
-        if is_top && self.request.only_changed && node.changed_from().is_none() {
-            return;
-        }
-        let model = &self.explorer.model;
-        if let (true, Label::Member(id), Some(wanted)) = (is_top, node.label, &self.request.member)
-            && model.names.is(model.properties[id].name, wanted)
-        {
-            self.member_row = Some(self.page.count);
+        if let (true, Label::Member(id)) = (is_top, node.label) {
+            let (model, request) = (&self.explorer.model, self.request);
+            let is_unchanged = request.only_changed && node.changed_from(model).is_none();
+            if is_unchanged || !contains_folded(&model.property_name(id), &self.filter) {
+                return;
+            }
+            if request.member.as_ref().is_some_and(|wanted| model.names.is(model.properties[id].name, wanted)) {
+                self.member_row = Some(self.page.count);
+            }
         }
         self.key.push(position);
         let can_open = match unwrapped(node.value) {
@@ -173,7 +186,7 @@ impl Walk<'_> {
             },
             cpp_type: node.property.map(|id| explorer.cpp_spans(&explorer.type_text(id))).unwrap_or_default(),
             value: explorer.value_spans(node.value),
-            default: node.changed_from().map(text),
+            default: node.changed_from(&explorer.model).map(text),
             open,
         }
     }
@@ -189,7 +202,8 @@ impl Explorer {
     ) -> Option<(Page<ValueRow>, Option<usize>)> {
         self.cached_members(object)?;
         let page = Page { count: 0, rows: Vec::new() };
-        let mut walk = Walk { explorer: self, request, range, key: Vec::new(), page, member_row: None };
+        let filter = request.filter.trim().to_lowercase();
+        let mut walk = Walk { explorer: self, request, filter, range, key: Vec::new(), page, member_row: None };
         walk.object(object);
         Some((walk.page, walk.member_row))
     }

@@ -150,7 +150,9 @@ function matchLink(sources: Source[]): void {
 export function followLink(): void {
   startWorker((message) => {
     opened.value = {};
-    showError(`The reader stopped: ${message}. The file may be damaged, or too large for this browser.`);
+    showError(
+      `The reader stopped. The file may be too large for this browser, or damaged: try snapshot-tool on it. (${message})`,
+    );
   });
   addEventListener("hashchange", () => {
     failure.value = undefined;

@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 import { Grid, type GridColumn } from "../ui/Grid.tsx";
 import { useQuery } from "../ui/use-query.ts";
 import { worker } from "../worker/client.ts";
-import { hrefOf, KindMark } from "./parts.tsx";
+import { hrefOf, KindMark, Place } from "./parts.tsx";
 import type { Entry, ListKind } from "./types.ts";
 
 const WORDS: Record<ListKind, { label: string; detail?: string; place: string; none: string }> = {
@@ -12,17 +12,6 @@ const WORDS: Record<ListKind, { label: string; detail?: string; place: string; n
   uses: { label: "Uses", detail: "Type", place: "Used by", none: "No member or parameter has this type." },
   referrers: { label: "Referrers", detail: "Type", place: "Of", none: "No reflected member points at this object." },
 };
-
-/** The last part of a path stands out, and its start is what gets cut. */
-export function Place({ path }: { path: string }): JSX.Element {
-  const split = path.search(/[^.:/]*$/);
-  return (
-    <span class="place" title={path}>
-      <span class="clip muted">{path.slice(0, split)}</span>
-      <span class="clip">{path.slice(split)}</span>
-    </span>
-  );
-}
 
 function Name({ entry }: { entry: Entry }): JSX.Element {
   return (

@@ -5,11 +5,9 @@ import { showError } from "../app/status.ts";
 import { Dialog } from "../ui/Dialog.tsx";
 import { plural } from "../ui/format.ts";
 import { Icon } from "../ui/Icon.tsx";
-import { Facts } from "../ui/Table.tsx";
 import { useQuery } from "../ui/use-query.ts";
 import { worker } from "../worker/client.ts";
-import { Place } from "./EntryList.tsx";
-import { hrefOf, KindMark } from "./parts.tsx";
+import { hrefOf, KindMark, Place } from "./parts.tsx";
 import type { Entry } from "./types.ts";
 
 const EXAMPLES: [string, string][] = [
@@ -26,6 +24,38 @@ let lastQuery = "";
 
 const hrefOfEntry = ({ link, name }: Entry): string =>
   link ? hrefOf(link) : hrefWith({ view: undefined, list: "names", filter: name });
+
+/** The places in `name` of the letters of `word`: side by side if they occur so, else in order, else none. */
+function placesOf(word: string, name: string): number[] {
+  let next = Math.max(0, name.indexOf(word));
+  const places = word.split("").map((letter) => {
+    next = name.indexOf(letter, next) + 1;
+    return next - 1;
+  });
+  return places.includes(-1) ? [] : places;
+}
+
+/** A name with the letters that were typed marked. */
+function Marked({ name, query }: { name: string; query: string }): JSX.Element {
+  const words = query
+    .toLowerCase()
+    .split(/\s+|\.|::/)
+    .filter((word) => !word.includes(":"));
+  const marked = new Set(words.flatMap((word) => placesOf(word, name.toLowerCase())));
+  const runs = name
+    .split("")
+    .map((_, at) => (marked.has(at) ? "1" : "0"))
+    .join("")
+    .matchAll(/0+|1+/g);
+  return (
+    <>
+      {[...runs].map(({ 0: run, index }) => {
+        const text = name.slice(index, index + run.length);
+        return marked.has(index) ? <mark key={index}>{text}</mark> : text;
+      })}
+    </>
+  );
+}
 
 export function Finder({ onClose }: { onClose(): void }): JSX.Element {
   const input = useRef<HTMLInputElement>(null);
@@ -98,14 +128,22 @@ export function Finder({ onClose }: { onClose(): void }): JSX.Element {
             onClick={onClose}
           >
             <KindMark kind={entry.kind} />
-            <span class="clip found-name">{entry.name}</span>
+            <span class="clip found-name">
+              <Marked name={entry.name} query={found?.query ?? ""} />
+            </span>
             <span class="clip mono muted found-detail">{entry.detail}</span>
             <Place path={entry.place} />
           </a>
         ))}
       </div>
       {query.trim() === "" ? (
-        <Facts facts={EXAMPLES} />
+        <div class="finder-examples">
+          {EXAMPLES.map(([example, about]) => (
+            <button key={example} type="button" class="quiet" onClick={() => search(example)}>
+              <code>{example}</code> <span class="muted">{about}</span>
+            </button>
+          ))}
+        </div>
       ) : (
         <p class="finder-note muted" role="status">
           {found && (found.note ?? plural(found.count, "match", "matches"))}

@@ -2,10 +2,12 @@ import "./snapshot.css";
 import "./bytes.css";
 import "./dialogs.css";
 import "./overview/overview.css";
+import { signal } from "@preact/signals";
 import type { JSX } from "preact";
 import { useLayoutEffect, useState } from "preact/hooks";
 import { numberParam, param } from "../app/link.ts";
 import { Icon } from "../ui/Icon.tsx";
+import { Splitter } from "../ui/Splitter.tsx";
 import { useQuery } from "../ui/use-query.ts";
 import { worker } from "../worker/client.ts";
 import { DiffView } from "./DiffView.tsx";
@@ -15,6 +17,8 @@ import { hrefOf } from "./parts.tsx";
 import { Tree } from "./Tree.tsx";
 import { TypePage } from "./type/TypePage.tsx";
 import type { Subject, TypeView } from "./types.ts";
+
+const treeWidth = signal(Math.max(220, Math.min(340, Math.round(innerWidth * 0.23))));
 
 interface Selection {
   path: string;
@@ -51,7 +55,7 @@ export function SnapshotView(): JSX.Element {
   useLayoutEffect(() => setBrowsing(false), [view, path, index]);
 
   return (
-    <div class="snapshot" data-browsing={isBrowsing}>
+    <div class="snapshot" data-browsing={isBrowsing} style={{ "--tree-width": `${treeWidth.value}px` }}>
       <nav class="places" aria-label="Snapshot">
         <button type="button" class="quiet" aria-expanded={isBrowsing} onClick={() => setBrowsing(!isBrowsing)}>
           <Icon name="menu" />
@@ -65,6 +69,15 @@ export function SnapshotView(): JSX.Element {
         </a>
       </nav>
       <Tree subject={selection?.subject} />
+      <Splitter
+        label="Width of the tree"
+        width={treeWidth.value}
+        least={200}
+        most={800}
+        onResize={(width) => {
+          treeWidth.value = width;
+        }}
+      />
       <div class="detail fill">
         {view === "diff" && <DiffView />}
         {view === "overview" && <OverviewView />}

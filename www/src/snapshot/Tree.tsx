@@ -7,7 +7,7 @@ import { formatCount } from "../ui/format.ts";
 import { useQuery } from "../ui/use-query.ts";
 import { VirtualList } from "../ui/VirtualList.tsx";
 import { worker } from "../worker/client.ts";
-import { KindMark, Twisty } from "./parts.tsx";
+import { KindMark, Place, Twisty } from "./parts.tsx";
 import type { Link, Subject, TreeKind, TreeRow } from "./types.ts";
 
 const TITLES: Record<TreeKind, string> = { types: "Types", objects: "Objects", names: "Names" };
@@ -43,6 +43,20 @@ export function Tree({ subject }: { subject: Subject | undefined }): JSX.Element
     else if (row.open) return index + 1;
     return index;
   }
+  function nameOf({ kind, name, link, children }: TreeRow): JSX.Element {
+    if (kind === "package" && children > 0) return <Place path={name} />;
+    const Tag = link ? "a" : "span";
+    return (
+      <Tag
+        class="clip"
+        href={link ? href(link) : undefined}
+        title={link?.path ?? name}
+        tabIndex={link ? -1 : undefined}
+      >
+        {name}
+      </Tag>
+    );
+  }
 
   return (
     <section class="tree fill" aria-label="Browse">
@@ -76,16 +90,14 @@ export function Tree({ subject }: { subject: Subject | undefined }): JSX.Element
             <>
               <Twisty depth={row.depth} open={row.children > 0 ? row.open : null} onToggle={() => toggle(index)} />
               <KindMark kind={row.kind} />
-              {row.link && row.kind !== "package" ? (
-                <a class="clip" href={href(row.link)} title={row.link.path} tabIndex={-1}>
-                  {row.name}
-                </a>
+              {nameOf(row)}
+              {row.children > 0 ? (
+                <span class="count push">{formatCount(row.children)}</span>
               ) : (
-                <span class="clip" title={row.name}>
-                  {row.name}
+                <span class="count tree-detail">
+                  <span class="clip">{row.detail}</span>
                 </span>
               )}
-              <span class="count clip tree-detail">{row.children > 0 ? formatCount(row.children) : row.detail}</span>
             </>
           )}
         </VirtualList>

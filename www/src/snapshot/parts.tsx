@@ -41,6 +41,19 @@ export function Chain({ spans, separator }: { spans: Span[]; separator: string }
   );
 }
 
+/** The last part of a path stands out, and its start is what gets cut. */
+export function Place({ path }: { path: string }): JSX.Element {
+  const split = path.search(/[^.:/]*$/);
+  return (
+    <span class="place clip" title={path}>
+      <bdi dir="ltr">
+        <span class="muted">{path.slice(0, split)}</span>
+        {path.slice(split)}
+      </bdi>
+    </span>
+  );
+}
+
 const KIND_LETTERS: Record<Kind, string> = {
   class: "C",
   struct: "S",

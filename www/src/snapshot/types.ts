@@ -94,6 +94,7 @@ export interface TypeView {
 export interface ValueRequest {
   open: number[][];
   only_changed: boolean;
+  filter: string;
   member: string | undefined;
 }
 

@@ -20,6 +20,8 @@ const MAX_RESULTS: usize = 100;
 const MAX_QUERY_LENGTH: usize = 512;
 /// Lifts the members of a type that the search names first above names that merely look alike.
 const IN_NAMED_TYPE: u16 = 500;
+/// Thousands of objects can bear one name. Those after this many rank low, to leave room for other things.
+const MAX_NAMESAKES: u8 = 3;
 
 #[derive(Debug, Default, Serialize)]
 pub struct Found {
@@ -164,13 +166,19 @@ impl Explorer {
                 is_borne[name.id.index()] |= ranking.offer(Kind::Entry, Item::EnumEntry(id, position), best);
             }
         }
+        let mut namesakes = vec![(0, 0u8); model.names.len()];
         for (id, object) in model.objects.entries() {
             let best = scores.of(object.name);
             if best > 0
                 && let kind @ (Kind::Function | Kind::Package | Kind::Object) = Kind::of(model, id)
                 && !(kind == Kind::Function && object.outer.is_some_and(|outer| done.contains(&outer)))
             {
-                is_borne[object.name.id.index()] |= ranking.offer(kind, Item::Object(id), best);
+                let (highest, count) = &mut namesakes[object.name.id.index()];
+                let is_surplus = kind == Kind::Object && *count >= MAX_NAMESAKES && best <= *highest;
+                if ranking.offer(kind, Item::Object(id), if is_surplus { best.div_ceil(4) } else { best }) {
+                    (*highest, *count) = (best.max(*highest), count.saturating_add(1));
+                    is_borne[object.name.id.index()] = true;
+                }
             }
         }
         for id in model.names.ids().filter(|id| !is_borne[id.index()]) {

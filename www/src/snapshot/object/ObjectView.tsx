@@ -40,7 +40,7 @@ export function ObjectView({ subject }: { subject: Subject }): JSX.Element {
           ["Flags", flags.length > 0 && <Flags key="" flags={flags} />],
         ]}
       />
-      <Tabs label="Object" tabs={tabs} clears={["open", "changed"]} />
+      <Tabs label="Object" tabs={tabs} clears={["open", "changed", "q"]} />
     </>
   );
 }

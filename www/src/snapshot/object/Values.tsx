@@ -1,5 +1,6 @@
 import type { JSX } from "preact";
 import { go, hrefWith, param } from "../../app/link.ts";
+import { Filter } from "../../ui/Filter.tsx";
 import { Grid, type GridColumn } from "../../ui/Grid.tsx";
 import { useQuery } from "../../ui/use-query.ts";
 import { worker } from "../../worker/client.ts";
@@ -67,6 +68,7 @@ export function Values({ id, against }: { id: number; against: string }): JSX.El
   const request = {
     open: openKeys().map((key) => key.split(".").map(Number)),
     only_changed: param("changed") === "1",
+    filter: param("q") ?? "",
     member: param("member"),
   };
   const inputs = [id, JSON.stringify(request)];
@@ -77,6 +79,7 @@ export function Values({ id, against }: { id: number; against: string }): JSX.El
   return (
     <>
       <div class="toolbar">
+        <Filter label="Filter members" name="q" />
         <label>
           <input
             type="checkbox"
@@ -87,7 +90,13 @@ export function Values({ id, against }: { id: number; against: string }): JSX.El
         </label>
       </div>
       {count === 0 ? (
-        <p class="empty">{request.only_changed ? "Nothing differs." : "This object has no reflected members."}</p>
+        <p class="empty">
+          {request.filter
+            ? "No members match."
+            : request.only_changed
+              ? "Nothing differs."
+              : "This object has no reflected members."}
+        </p>
       ) : (
         <Grid
           label="Values"

@@ -32,7 +32,6 @@ function TileBox({ box, hue, measure }: { box: Box; hue: number | undefined; mea
   return (
     <Tag
       class={box.depth === 1 ? "tile group" : "tile"}
-      data-rest={box.depth === 1 && !link}
       href={link ? hrefOf(link) : undefined}
       title={`${name}: ${amountText}`}
       tabIndex={link && !hasRoomForText(box, 1) ? -1 : undefined}
