@@ -1,6 +1,6 @@
 //! The comparison of the open snapshot with an older one.
 
-use super::snapshot::{Answer, rows, stale, with_explorer};
+use super::snapshot::{Answer, replace, rows, stale, with_explorer};
 use super::to_js;
 use crate::model::query::diff::{Diff, diff};
 use crate::model::query::{Explorer, Page, contains_folded, window};
@@ -13,8 +13,13 @@ thread_local! {
     static DIFF: RefCell<Option<Diff>> = const { RefCell::new(None) };
 }
 
-pub(super) fn set_baseline(explorer: Option<Explorer>) {
-    BASELINE.set(explorer);
+pub(super) fn replace_baseline(explorer: Option<Explorer>) -> Option<Explorer> {
+    BASELINE.replace(explorer)
+}
+
+#[wasm_bindgen(js_name = swapSides)]
+pub fn swap_sides() {
+    BASELINE.set(replace(false, BASELINE.take()));
 }
 
 pub(super) fn forget_diff() {

@@ -16,13 +16,10 @@ thread_local! {
     static SNAPSHOT: RefCell<Option<Explorer>> = const { RefCell::new(None) };
 }
 
-pub(super) fn replace(is_baseline: bool, explorer: Option<Explorer>) {
-    if is_baseline {
-        compare::set_baseline(explorer)
-    } else {
-        SNAPSHOT.set(explorer)
-    }
+/// Returns what was there.
+pub(super) fn replace(is_baseline: bool, explorer: Option<Explorer>) -> Option<Explorer> {
     compare::forget_diff();
+    if is_baseline { compare::replace_baseline(explorer) } else { SNAPSHOT.replace(explorer) }
 }
 
 pub fn with_model<T>(act: impl FnOnce(Option<&Model>) -> T) -> T {

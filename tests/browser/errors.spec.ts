@@ -51,13 +51,11 @@ test("bombs and huge counts are refused, and what was open stays open", async ({
 });
 
 test("a file that changes on disk is reported, not read as missing memory", async ({ page }) => {
-  const dump = gameDump("--instances", "20000");
-  await page.goto("./#v=1&path=/Script/CoreUObject.Object&tab=instances");
+  const dump = gameDump();
   await drop(page, dump);
-  await page.getByRole("grid", { name: "Instances" }).press("End");
+  await expectSnapshot(page);
   truncateSync(dump, 1000);
-  await goTo(page, "BP_Keeper_C_0");
-  await tab(page, "Referrers").click();
+  await drop(page, scratchFile("read-again.toml", "[UObject]\nClass = 0x10"));
   await expect(page.getByRole("alert")).toContainText("game.dmp could not be read: it was changed, moved or removed");
 });
 

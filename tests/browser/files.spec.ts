@@ -1,5 +1,5 @@
 // Comparing, exporting, importing and merging.
-import { readFileSync } from "node:fs";
+import { readFileSync, utimesSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import type { Page } from "@playwright/test";
 import {
@@ -53,7 +53,9 @@ test("two files are compared, with shifts kept apart from changes", async ({ pag
 
 test("two files dropped together open as a comparison", async ({ page }) => {
   await page.goto("./");
-  await drop(page, PATCHED, GAME);
+  const [newer, older] = [scratchFile("a.uesnap", readFileSync(PATCHED)), scratchFile("b.uesnap", readFileSync(GAME))];
+  utimesSync(older, 0, 0);
+  await drop(page, newer, older);
   await expect(row(page, "Foghorn")).toContainText("added");
 });
 
@@ -79,14 +81,12 @@ test("exports match the command line's, options included", async ({ page }) => {
 });
 
 test("an export can merge several snapshots", async ({ page }) => {
-  const withMore = exportByTool("more.jmap", "--format", "jmap");
-  const renamed = readFileSync(withMore, "utf8").replaceAll("BP_Chest", "BP_Crate");
   await page.goto(SAMPLE);
   await button(page, "Export").click();
-  await pick(button(page, "Choose snapshots…"), scratchFile("other.jmap", renamed));
+  await pick(button(page, "Choose snapshots…"), gameDump("--classes", "2"));
   const objects = (await downloadFrom(format(page, "objects"))).bytes.toString();
   expect(objects).toContain("BP_Chest.BP_Chest_C");
-  expect(objects).toContain("BP_Crate.BP_Crate_C");
+  expect(objects).toContain("Gadget");
 });
 
 test("an import shows what it lacks as unknown", async ({ page }) => {

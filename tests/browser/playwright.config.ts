@@ -9,7 +9,7 @@ export default defineConfig({
   forbidOnly: Boolean(process.env.CI),
   reporter: "list",
   // Generous, for a busy machine with an unoptimised build. No test measures time.
-  timeout: 180_000,
+  timeout: 120_000,
   expect: { timeout: 30_000 },
   use: {
     viewport: { width: 1280, height: 800 },

@@ -128,7 +128,7 @@ fn instances_are_counted_with_the_largest_growth_first() {
 #[test]
 fn an_export_does_not_differ_from_its_source() {
     let game = explore(&Graph::game());
-    for format in [Format::Jmap, Format::Usmap] {
+    for format in [Format::Jmap, Format::Usmap, Format::Dumpspace] {
         let mut bytes = Vec::new();
         export_to_stream(&game.model, &ExportOptions::new(format), &mut bytes).unwrap();
         let found = diff(&game, &explore_bytes(bytes));

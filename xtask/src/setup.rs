@@ -17,8 +17,8 @@ pub const MINGW: &[Tool] = &[Tool { programs: &[MINGW_GCC], packages: &["gcc-min
 
 pub const BROWSERS: &[Tool] = &[
     Tool {
-        programs: &["chromium", "chromium-browser", "google-chrome"],
-        packages: &["chromium", "fonts-inter", "fonts-jetbrains-mono"],
+        programs: &["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"],
+        packages: &["chromium-headless-shell", "fonts-inter", "fonts-jetbrains-mono"],
     },
     Tool { programs: &["firefox-esr", "firefox"], packages: &["firefox-esr"] },
 ];

@@ -16,4 +16,6 @@ export function findProgram(variable: string, names: string[]): string {
   return found;
 }
 
-export const findChromium = (): string => findProgram("CHROMIUM", ["chromium", "chromium-browser", "google-chrome"]);
+/** The headless shell comes first: it opens a context several times faster than the whole browser. */
+export const findChromium = (): string =>
+  findProgram("CHROMIUM", ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"]);

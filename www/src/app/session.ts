@@ -61,6 +61,7 @@ async function openInWorker(inputs: Input[], only?: Slot, source?: Source): Prom
     failure.value = outcome.failure;
     refresh();
   });
+  if (outcome.error) showError(outcome.error);
   if (outcome.notice) showNotice(outcome.notice);
   return added;
 }
@@ -114,11 +115,19 @@ export function close(...slots: Slot[]): void {
 export function swapSides(): Promise<void> {
   const { snapshot, baseline } = opened.value;
   const as = (key: "url" | "old", source?: Source): Source | undefined => source && [key, source[1]];
-  return runTask("Opening", async () => {
+  return runTask("Swapping", async () => {
     if (!snapshot || !baseline) return;
-    await openInWorker(baseline.inputs, "snapshot", as("url", baseline.source));
-    await openInWorker(snapshot.inputs, "baseline", as("old", snapshot.source));
-    go(hrefTo(currentView(), openSources()));
+    await worker.inputs.swap();
+    batch(() => {
+      opened.value = {
+        ...opened.value,
+        snapshot: { ...baseline, source: as("url", baseline.source) },
+        baseline: { ...snapshot, source: as("old", snapshot.source) },
+      };
+      for (const source of openSources()) tried.add(sourceId(source));
+      go(hrefTo(currentView(), openSources()));
+      refresh();
+    });
   });
 }
 

@@ -1,6 +1,7 @@
 // What the page is busy with, and what it has to tell the user.
 import { signal } from "@preact/signals";
 import { progress, Stopped } from "../worker/client.ts";
+import { messageOf } from "../worker/protocol.ts";
 
 const NOTICE_MS = 2500;
 
@@ -18,7 +19,7 @@ export function refresh(): void {
 
 export function showError(error: unknown): void {
   if (error instanceof Stopped) return;
-  errorMessage.value = error instanceof Error ? error.message : String(error);
+  errorMessage.value = messageOf(error);
 }
 
 let noticeTimer: number | undefined;

@@ -5,8 +5,15 @@ import type * as T from "./types.ts";
 
 type Side = "snapshot" | "baseline";
 
+export interface Heading {
+  title: string;
+  detail: string;
+  /** When its memory was read, in seconds. */
+  time: number | null;
+}
+
 /** Returns the input's heading, or the steps of an inference that failed. */
-export function openSnapshot(side: Side, inputs: core.Input[]): { title: string; detail: string } | T.Inference {
+export function openSnapshot(side: Side, inputs: core.Input[]): Heading | T.Inference {
   const result: T.Overview | T.Inference = core.openSnapshot(inputs, side === "baseline");
   if ("steps" in result) return result;
   const { objects, classes } = result.counts;
@@ -15,7 +22,11 @@ export function openSnapshot(side: Side, inputs: core.Input[]): { title: string;
     plural(objects, "object"),
     plural(classes, "class", "classes"),
   ];
-  return { title: result.program || (inputs[0]?.name ?? ""), detail: facts.filter(Boolean).join(" · ") };
+  return {
+    title: result.program || (inputs[0]?.name ?? ""),
+    detail: facts.filter(Boolean).join(" · "),
+    time: result.time,
+  };
 }
 
 export function closeSnapshot(side: Side): void {

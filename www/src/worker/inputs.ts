@@ -1,8 +1,9 @@
 // Decides what some files are, and opens them.
-import { classify, type Input } from "../../generated/core.js";
+import { classify, type Input, swapSides } from "../../generated/core.js";
 import { crashCalls } from "../crash/worker.ts";
 import type { Inference } from "../snapshot/types.ts";
 import { closeSnapshot, openSnapshot } from "../snapshot/worker.ts";
+import { isFatal, messageOf } from "./protocol.ts";
 
 /** What can be open at once. `baseline` is the older side of a comparison. */
 export type Slot = "snapshot" | "baseline" | "crash";
@@ -11,6 +12,7 @@ export interface Opened {
   title: string;
   /** Shown beside the title where there is room. */
   detail?: string;
+  time?: number | null;
   inputs: Input[];
 }
 
@@ -22,15 +24,16 @@ export interface Failure {
 export interface Outcome {
   opened: Partial<Record<Slot, Opened>>;
   failure?: Failure;
+  error?: string;
   notice?: string;
 }
 
-/** The last reflection input, even if it failed: a profile that is dropped alone applies to it. */
-let lastInput: Input[] = [];
+/** Each side's last input, even if it failed: a profile that is dropped alone applies to the snapshot's. */
+let lastInput: Record<"snapshot" | "baseline", Input[]> = { snapshot: [], baseline: [] };
 let waitingProfiles: Input[] = [];
 
 function openReflection(slot: "snapshot" | "baseline", files: Input[], profiles: Input[]): Outcome {
-  if (slot === "snapshot") lastInput = files;
+  lastInput[slot] = files;
   const inputs = [...files, ...(profiles.length > 0 ? profiles : waitingProfiles)];
   waitingProfiles = [];
   const result = openSnapshot(slot, inputs);
@@ -38,14 +41,34 @@ function openReflection(slot: "snapshot" | "baseline", files: Input[], profiles:
   return { opened: {}, failure: { name: files[0]?.name ?? "", inference: result } };
 }
 
-/** Two inputs open as a comparison, the earlier file being the older side. */
+/** For one of two things that a drop opens: the page must hear of the other even if this one fails. */
+function attempt(open: () => Outcome): Outcome {
+  try {
+    return open();
+  } catch (error) {
+    if (isFatal(error)) throw error;
+    return { opened: {}, error: messageOf(error) };
+  }
+}
+
+function swap(): void {
+  swapSides();
+  lastInput = { snapshot: lastInput.baseline, baseline: lastInput.snapshot };
+}
+
+/** Two inputs open as a comparison. The older side is the earlier capture, or failing that the earlier file. */
 function openPair(pair: Input[][], profiles: Input[]): Outcome {
   const modified = ([file]: Input[]): number => (file?.blob instanceof File ? file.blob.lastModified : 0);
   const [older = [], newer = []] = pair.toSorted((a, b) => modified(a) - modified(b));
   const first = openReflection("snapshot", newer, profiles);
   if (first.failure) return first;
-  const second = openReflection("baseline", older, profiles);
-  return { ...second, opened: { ...first.opened, ...second.opened } };
+  const second = attempt(() => openReflection("baseline", older, profiles));
+  const [{ snapshot }, { baseline }] = [first.opened, second.opened];
+  if (!snapshot?.time || !baseline?.time || baseline.time <= snapshot.time) {
+    return { ...second, opened: { ...first.opened, ...second.opened } };
+  }
+  swap();
+  return { opened: { snapshot: baseline, baseline: snapshot } };
 }
 
 async function openCrash(inputs: Input[]): Promise<Outcome> {
@@ -54,14 +77,8 @@ async function openCrash(inputs: Input[]): Promise<Outcome> {
 
 /** A crash with a full dump is also a snapshot, if the engine can be found in it. */
 async function openCrashAndDump(inputs: Input[], dump: Input[], profiles: Input[]): Promise<Outcome> {
-  let reflection: Outcome;
-  try {
-    reflection = openReflection("snapshot", dump, profiles);
-  } catch (error) {
-    if (error instanceof WebAssembly.RuntimeError) throw error;
-    reflection = { opened: {} };
-  }
   const { opened } = await openCrash(inputs);
+  const reflection = attempt(() => openReflection("snapshot", dump, profiles));
   if (reflection.opened.snapshot) return { opened: { ...reflection.opened, ...opened } };
   return { opened, notice: `No engine data could be read from ${dump[0]?.name}. Drop it alone to see why.` };
 }
@@ -93,15 +110,18 @@ async function open(inputs: Input[], only?: Slot): Promise<Outcome> {
   if (groups.length === 2) return openPair(groups, profiles);
   if (first) return openReflection("snapshot", first, profiles);
   if (profiles.length === 0) throw unrecognised(inputs, `a crash report, ${REFLECTION}`);
-  if (lastInput.length > 0) return openReflection("snapshot", lastInput, profiles);
+  if (lastInput.snapshot.length > 0) return openReflection("snapshot", lastInput.snapshot, profiles);
   waitingProfiles = profiles;
   return { opened: {}, notice: "The profile will apply to the next snapshot or dump that you open." };
 }
 
 function close(slot: Slot): void {
-  if (slot === "snapshot") lastInput = [];
-  if (slot === "crash") crashCalls.close();
-  else closeSnapshot(slot);
+  if (slot === "crash") {
+    crashCalls.close();
+  } else {
+    lastInput[slot] = [];
+    closeSnapshot(slot);
+  }
 }
 
-export const inputCalls = { open, close };
+export const inputCalls = { open, close, swap };

@@ -3,7 +3,7 @@ import { crashCalls } from "../crash/worker.ts";
 import { snapshotCalls } from "../snapshot/worker.ts";
 import { inputCalls } from "./inputs.ts";
 import { loadCore, send } from "./modules.ts";
-import type { Request } from "./protocol.ts";
+import { isFatal, messageOf, type Request } from "./protocol.ts";
 
 const calls = { inputs: inputCalls, snapshot: snapshotCalls, crash: crashCalls };
 export type Calls = typeof calls;
@@ -16,10 +16,8 @@ async function handle(request: Request): Promise<void> {
     const value = await (calls as AnyCalls)[request.group]?.[request.name]?.(...(request.args as never[]));
     send({ kind: "result", id: request.id, value });
   } catch (error) {
-    const message = error instanceof Error ? error.message : String(error);
-    // A panic is a trap; running out of stack or memory is a RangeError.
-    const isFatal = error instanceof WebAssembly.RuntimeError || error instanceof RangeError;
-    if (isFatal || request.kind === "start") send({ kind: "failed", message });
+    const message = messageOf(error);
+    if (isFatal(error) || request.kind === "start") send({ kind: "failed", message });
     else if (error instanceof Error && error.name === "Stale") send({ kind: "stale", id: request.id });
     else send({ kind: "error", id: request.id, message });
   }

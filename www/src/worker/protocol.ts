@@ -19,3 +19,9 @@ export type Reply =
   | { kind: "progress"; progress: Progress }
   /** The wasm instance can no longer be trusted. */
   | { kind: "failed"; message: string };
+
+/** A panic is a trap; running out of stack or memory is a RangeError. */
+export const isFatal = (error: unknown): boolean =>
+  error instanceof WebAssembly.RuntimeError || error instanceof RangeError;
+
+export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));

@@ -12,8 +12,9 @@ type Difference = (String, String, String);
 fn comparable(side: &Explorer, value: &Value) -> String {
     match value {
         Value::Object(Some(object)) => side.model.path(*object),
+        Value::Name(name) => side.model.names.display(*name).into(),
         Value::Str(text) => format!("\"{text}\""),
-        Value::Bytes(bytes) => format!("{bytes:02X?}"),
+        Value::Bytes(bytes) => bytes.iter().map(|byte| format!("{byte:02X}")).collect(),
         _ => plain_text(&side.value_spans(value)),
     }
 }
@@ -95,9 +96,15 @@ impl Comparison<'_> {
                     Value::Map(pairs) => format!("{} pairs {}", pairs.len(), comparable(side, value)),
                     _ => comparable(side, value),
                 });
-                // The engine keeps whichever spelling of a name it met first.
-                let is_text = matches!(values.new, Value::Str(_));
-                if texts.differ() && (is_text || !texts.old.eq_ignore_ascii_case(&texts.new)) {
+                let is_same = match (values.old, values.new) {
+                    (Value::Str(_), Value::Str(_)) => !texts.differ(),
+                    // A .jmap has only the text of a name or an object that it does not list.
+                    (Value::Str(text), _) => text.eq_ignore_ascii_case(&texts.new),
+                    (_, Value::Str(text)) => text.eq_ignore_ascii_case(&texts.old),
+                    // The engine keeps whichever spelling of a name it met first.
+                    _ => texts.old.eq_ignore_ascii_case(&texts.new),
+                };
+                if !is_same {
                     found.push((name, texts.old, texts.new));
                 }
             }

@@ -5,7 +5,7 @@ use crate::model::query::layout::Extent;
 use crate::model::query::lists::named_types;
 use crate::model::query::type_view::flag_family;
 use crate::model::query::{Explorer, hex};
-use crate::model::{Origin, PropertyId, StructId, flags};
+use crate::model::{Origin, PropertyId, PropertyKind, StructId, flags};
 
 const MAX_ALIGNMENT: u32 = 16;
 /// The engine sets these while it runs.
@@ -55,22 +55,42 @@ impl Comparison<'_> {
         let members = pair_up(self.each(types, |side, it| {
             let mut members = it.properties.clone();
             members.sort_by_key(|&id| side.model.properties[id].offset);
-            members.into_iter().map(|id| (side.model.property_name(id).to_lowercase(), id)).collect()
+            members.into_iter().map(|id| (self.name_key(&side.model.property_name(id)), id)).collect()
         }));
         let parent_sizes = self.each(types, |side, it| side.model.structs[it.parent?].size).known();
+        let parent_sizes = parent_sizes.filter(|&sizes| self.sizes_differ(sizes));
         let mut shift = Shift {
             bytes: parent_sizes.map_or(0, |sizes| i64::from(sizes.new) - i64::from(sizes.old)),
             is_exact: members.iter().any(|pair| pair.known().is_none()),
         };
         members.into_iter().for_each(|pair| self.compare_member(pair, &mut shift));
 
-        if let Some(sizes) = types.map(|it| it.size).known().filter(Both::differ) {
+        if let Some(sizes) = types.map(|it| it.size).known().filter(|&sizes| self.sizes_differ(sizes)) {
             let change = self.change(Action::Changed, what, Some("size"), sizes.map(|size| Some(hex(size))));
             let is_shift = shift.explains(sizes, types.new.alignment.unwrap_or(0));
             if is_shift { &mut self.diff.shifted } else { &mut self.diff.changes }.push(change);
         }
         if !self.either_is(&[Origin::Usmap]) {
             self.compare_functions(ids);
+        }
+    }
+
+    /// A Dumpspace set has names as C++ spells them.
+    fn name_key(&self, name: &str) -> String {
+        let is_reduced = self.either_is(&[Origin::Dumpspace]);
+        name.to_lowercase().chars().filter(|letter| !is_reduced || letter.is_alphanumeric()).collect()
+    }
+
+    /// A Dumpspace set rounds sizes up to an alignment that it does not state.
+    fn sizes_differ(&self, sizes: Both<u32>) -> bool {
+        let is_rounded = self.sides.map(|side| side.model.program.origin == Origin::Dumpspace);
+        let rounds_to = |exact: u32, rounded| {
+            (0..=MAX_ALIGNMENT.ilog2()).any(|power| exact.checked_next_multiple_of(1 << power) == Some(rounded))
+        };
+        match (is_rounded.old, is_rounded.new) {
+            (false, true) => !rounds_to(sizes.old, sizes.new),
+            (true, false) => !rounds_to(sizes.new, sizes.old),
+            _ => sizes.differ(),
         }
     }
 
@@ -105,7 +125,10 @@ impl Comparison<'_> {
             self.each(properties, |side, it| named_types(&side.model, it.kind)[0].map(|it| side.model.object_name(it)));
         let kinds = self.each(ids, |side, id| side.model.kind_name(id));
         let is_reduced = self.either_is(&[Origin::Usmap, Origin::Dumpspace]);
-        let same_kind = if is_reduced { !kinds.map(|name| coarse_kind(&name)).differ() } else { !kinds.differ() };
+        let are_unknown =
+            matches!((properties.old.kind, properties.new.kind), (PropertyKind::Unknown(_), PropertyKind::Unknown(_)));
+        let same_kind =
+            if is_reduced { are_unknown || !kinds.map(|name| coarse_kind(&name)).differ() } else { !kinds.differ() };
         let mut inner = properties.old.kind.inner().zip(properties.new.kind.inner());
         same_kind
             && properties.old.array_dim == properties.new.array_dim
@@ -126,7 +149,11 @@ impl Comparison<'_> {
 
     fn compare_functions(&mut self, classes: Both<StructId>) {
         let functions = self.each(classes, |side, id| {
-            side.model.structs[id].functions.iter().map(|&it| (side.model.struct_name(it).to_lowercase(), it)).collect()
+            side.model.structs[id]
+                .functions
+                .iter()
+                .map(|&it| (self.name_key(&side.model.struct_name(it)), it))
+                .collect()
         });
         for pair in pair_up(functions) {
             let names = self.each(pair, |side, id| id.map(|id| side.model.struct_name(id)));
@@ -144,7 +171,7 @@ impl Comparison<'_> {
         let lists = self.each(functions, |side, id| {
             let described = side.model.structs[id].properties.iter().map(|&id| {
                 let bits = side.model.properties[id].flags.unwrap_or(flags::CPF_PARM);
-                (id, bits & (flags::CPF_PARM | flags::CPF_OUT_PARM), side.model.property_name(id).to_lowercase())
+                (id, bits & (flags::CPF_PARM | flags::CPF_OUT_PARM), self.name_key(&side.model.property_name(id)))
             });
             described.filter(|(_, bits, _)| bits & flags::CPF_PARM != 0).collect::<Vec<_>>()
         });
