@@ -51,6 +51,11 @@ pub(super) fn rows(start: usize, count: usize) -> Range<usize> {
 }
 
 #[wasm_bindgen]
+pub fn prepare() -> Answer {
+    ask(Explorer::prepare)
+}
+
+#[wasm_bindgen]
 pub fn overview() -> Answer {
     ask(Explorer::overview)
 }

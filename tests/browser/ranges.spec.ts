@@ -8,7 +8,7 @@ import { serve } from "./support/host.ts";
 import { SITE } from "./support/paths.ts";
 import { expect, test } from "./support/test.ts";
 
-const SIZE = 48 << 20;
+const SIZE = 32 << 20;
 
 type Answer = [status: number, headers: OutgoingHttpHeaders, body: Buffer];
 type Behaviour = (file: Buffer, request: IncomingMessage, count: number) => Answer;

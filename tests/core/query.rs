@@ -43,6 +43,7 @@ fn the_best_match_comes_first() {
         ("FVector_NetQuantize", Kind::Struct, "Vector_NetQuantize"),
         ("keepchar", Kind::Class, "KeeperCharacter"),
         ("Character's movement component", Kind::Member, "CharacterMovement"),
+        ("Character movement", Kind::Member, "CharacterMovement"),
         ("AKeeperCharacter::Tags", Kind::Member, "Tags"),
         ("/script/lighthouse.lamp.refill", Kind::Function, "Refill"),
         ("gale", Kind::Entry, "Gale"),

@@ -5,10 +5,8 @@ use crate::model::{Id, Model, ObjectId, ObjectKind, StructId, StructKind, Table,
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(super) struct Catalog {
-    pub cpp: Declarations,
-    /// Classes, structs and enums with their C++ names, by name.
-    pub types: Vec<(ObjectId, String)>,
-    pub by_cpp_name: FxHashMap<String, ObjectId>,
+    /// Classes, structs and enums, by name.
+    pub types: Vec<ObjectId>,
     /// The first type, function or package at each `path_key`.
     pub by_path: FxHashMap<String, ObjectId>,
     /// The later ones, which a path alone does not reach.
@@ -63,11 +61,7 @@ impl Catalog {
             }
         }
 
-        let cpp = Declarations::new(model);
-        let cpp_name = |object| cpp.type_name(object).map_or_else(|| model.object_name(object).into(), str::to_owned);
-        let types: Vec<_> = types.into_iter().map(|object| (object, cpp_name(object))).collect();
-        let by_cpp_name = types.iter().map(|(object, name)| (name.clone(), *object)).collect();
-        Self { cpp, types, by_cpp_name, by_path, shadowed, subtypes, instances }
+        Self { types, by_path, shadowed, subtypes, instances }
     }
 
     /// The type, then each subtype followed by its own, with their depth below it.
@@ -85,5 +79,24 @@ impl Catalog {
         let mut derives = vec![false; self.subtypes.len()];
         self.family(root).into_iter().for_each(|(id, _)| derives[id.index()] = true);
         derives.into()
+    }
+}
+
+/// How the SDK spells the catalog's types. The first view does not need this.
+pub(super) struct Spelling {
+    pub declarations: Declarations,
+    /// In the catalog's order.
+    pub types: Vec<(ObjectId, String)>,
+    pub by_name: FxHashMap<String, ObjectId>,
+}
+
+impl Spelling {
+    pub fn of(model: &Model, catalog: &Catalog) -> Self {
+        let declarations = Declarations::new(model);
+        let name =
+            |object| declarations.type_name(object).map_or_else(|| model.object_name(object).into(), str::to_owned);
+        let types: Vec<_> = catalog.types.iter().map(|&object| (object, name(object))).collect();
+        let by_name = types.iter().map(|(object, name)| (name.clone(), *object)).collect();
+        Self { declarations, types, by_name }
     }
 }

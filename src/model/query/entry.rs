@@ -87,7 +87,7 @@ impl Explorer {
             Item::Member(id) => self.entry(Item::MemberOf(model.structs[model.properties[id].owner].object, id)),
             Item::MemberOf(holder, id) => {
                 let offset = model.properties[id].offset.map(|offset| format!(" at {}", hex(offset)));
-                let detail = self.catalog.cpp.property_type(model, id) + &offset.unwrap_or_default();
+                let detail = self.cpp().declarations.property_type(model, id) + &offset.unwrap_or_default();
                 self.part_entry(Kind::Member, holder, model.property_name(id).into(), detail)
             }
             Item::EnumEntry(id, position) => {

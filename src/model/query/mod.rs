@@ -23,7 +23,7 @@ pub use type_view::{SharedType, TypeView};
 pub use value_tree::{ValueRequest, ValueRow};
 
 use super::{Model, ObjectId};
-use catalog::Catalog;
+use catalog::{Catalog, Spelling};
 use serde::Serialize;
 use std::cell::{OnceCell, RefCell};
 use std::ops::Range;
@@ -32,6 +32,7 @@ use std::ops::Range;
 pub struct Explorer {
     pub model: Model,
     catalog: Catalog,
+    spelling: OnceCell<Spelling>,
     name_index: OnceCell<finder::NameIndex>,
     census: OnceCell<overview::Census>,
     tree: RefCell<tree::Tree>,
@@ -44,12 +45,23 @@ impl Explorer {
         Self {
             catalog: Catalog::of(&model),
             model,
+            spelling: OnceCell::new(),
             name_index: OnceCell::new(),
             census: OnceCell::new(),
             tree: RefCell::default(),
             lists: RefCell::default(),
             values: RefCell::default(),
         }
+    }
+
+    /// Builds the indexes that the first search and the first selection would otherwise wait for.
+    pub fn prepare(&self) {
+        self.find("a");
+        self.model.children(None);
+    }
+
+    fn cpp(&self) -> &Spelling {
+        self.spelling.get_or_init(|| Spelling::of(&self.model, &self.catalog))
     }
 
     /// The object that a link leads to. `index` is its place in the engine's array, which only breaks ties.

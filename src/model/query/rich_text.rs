@@ -71,7 +71,7 @@ pub(super) fn highlight(mut line: &str, link: impl Fn(&str) -> Option<Link>) -> 
 
 impl Explorer {
     pub(super) fn cpp_spans(&self, line: &str) -> Vec<Span> {
-        highlight(line, |name| self.catalog.by_cpp_name.get(name).map(|&object| self.link(object)))
+        highlight(line, |name| self.cpp().by_name.get(name).map(|&object| self.link(object)))
     }
 
     /// An object's name as a link to it.
@@ -80,7 +80,7 @@ impl Explorer {
     }
 
     pub(super) fn type_text(&self, property: PropertyId) -> String {
-        let text = self.catalog.cpp.property_type(&self.model, property);
+        let text = self.cpp().declarations.property_type(&self.model, property);
         match self.model.properties[property].array_dim {
             0 | 1 => text,
             length => format!("{text}[{length}]"),
@@ -89,7 +89,7 @@ impl Explorer {
 
     /// What comes before a function's name in its signature, and what comes after.
     pub(super) fn signature(&self, function: StructId) -> (String, String) {
-        let text = self.catalog.cpp.signature(&self.model, function);
+        let text = self.cpp().declarations.signature(&self.model, function);
         let is_outside_template = |&at: &usize| text[..at].matches('<').count() == text[..at].matches('>').count();
         let bracket = text.match_indices('(').map(|(at, _)| at).find(is_outside_template);
         let (head, parameters) = text.split_at(bracket.unwrap_or(text.len()));
@@ -98,7 +98,7 @@ impl Explorer {
 
     /// A type's definition in C++.
     pub fn cpp_source(&self, object: ObjectId) -> String {
-        self.catalog.cpp.declaration(&self.model, object).unwrap_or_default()
+        self.cpp().declarations.declaration(&self.model, object).unwrap_or_default()
     }
 
     pub fn cpp_lines(&self, object: ObjectId) -> Vec<Vec<Span>> {

@@ -154,10 +154,10 @@ impl Explorer {
     fn fill_with_types(&self, tree: &mut Tree, filter: &str) {
         let model = &self.model;
         let mut top = Vec::new();
-        for &(object, ref cpp_name) in &self.catalog.types {
+        for (position, &object) in self.catalog.types.iter().enumerate() {
             let package = model.package(object);
-            let names = [cpp_name.into(), model.object_name(object), model.object_name(package)];
-            if !names.iter().any(|name| contains_folded(name, filter)) {
+            let is_named = [object, package].iter().any(|&it| contains_folded(&model.object_name(it), filter));
+            if !is_named && !contains_folded(&self.cpp().types[position].1, filter) {
                 continue;
             }
             // Some imports have no packages.
@@ -186,9 +186,10 @@ impl Explorer {
             None => return,
         };
         let parent = tree.rows.len().saturating_sub(1) as u32;
+        tree.rows.reserve(children.len());
         for &child in &children {
             tree.rows.push((Item::Nested(child, depth), parent));
-            if tree.is_open(child) {
+            if (!tree.shows_outers() || !self.model.children(Some(child)).is_empty()) && tree.is_open(child) {
                 self.add_rows(tree, Some(child), depth + 1);
             }
         }

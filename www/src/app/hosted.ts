@@ -53,11 +53,9 @@ async function readBody(response: Response, onBytes: OnBytes): Promise<Blob> {
 
 /** Whether a request for a range got exactly one byte, as it does not if the host compresses. */
 async function isOneByte(response: Response): Promise<boolean> {
-  if (response.status !== 206 || response.headers.has("Content-Encoding")) {
-    await response.body?.cancel().catch(() => undefined);
-    return false;
-  }
-  return (await response.arrayBuffer().catch(() => undefined))?.byteLength === 1;
+  if (response.status === 206) return (await response.arrayBuffer()).byteLength === 1;
+  await response.body?.cancel();
+  return false;
 }
 
 /** The file's size if it is worth reading by ranges and its host serves them; `probe` is the answer to one. */
@@ -66,8 +64,8 @@ async function rangedSize(url: URL, probe: Response, signal: AbortSignal): Promi
   const stated = Number(probe.headers.get("Content-Range")?.split("/")[1]);
   if (stated) return stated > WHOLE_FILE_BYTES ? stated : undefined;
   // Another origin hides Content-Range unless its host exposes it, but never Content-Length.
-  const head = await request(url, { method: "HEAD", signal }).catch(() => undefined);
-  const size = Number(head?.headers.get("Content-Length"));
+  const head = await request(url, { method: "HEAD", signal });
+  const size = Number(head.headers.get("Content-Length"));
   if (!(size > WHOLE_FILE_BYTES)) return undefined;
   // Some hosts give the compressed length there, so see that the file ends where they say.
   const end = await request(url, { headers: { Range: `bytes=${size - 1}-${size}` }, signal });
@@ -87,9 +85,12 @@ export async function fetchInput(address: string, signal: AbortSignal, onBytes: 
   if (embedded) return { name, blob: embedded };
 
   const url = resolve(address);
-  const probe = await request(url, { headers: { Range: "bytes=0-0" }, cache: "no-cache", signal });
-  if (probe.status === 200) return { name, blob: await readBody(probe, onBytes) };
-  const size = await rangedSize(url, probe, signal);
-  if (size) return { name, url: probe.url || url.href, size, validator: validatorOf(probe) };
+  // A browser refuses a range that comes compressed. Any other failure will happen again below, and be reported there.
+  const probe = await request(url, { headers: { Range: "bytes=0-0" }, cache: "no-cache", signal }).catch(
+    () => undefined,
+  );
+  if (probe?.status === 200) return { name, blob: await readBody(probe, onBytes) };
+  const size = probe && (await rangedSize(url, probe, signal).catch(() => undefined));
+  if (probe && size) return { name, url: probe.url || url.href, size, validator: validatorOf(probe) };
   return { name, blob: await readBody(await request(url, { cache: "no-cache", signal }), onBytes) };
 }

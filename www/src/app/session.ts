@@ -7,7 +7,7 @@ import { fetchInput, foreignHost } from "./hosted.ts";
 import { currentView, go, hrefTo, linkSources, linkVersion, type Source, type View } from "./link.ts";
 import { unpack } from "./link-data.ts";
 import { LINK_VERSION } from "./link-format.ts";
-import { refresh, runTask, showError, showNotice, task, warnings } from "./status.ts";
+import { errorMessage, refresh, runTask, showError, showNotice, task, warnings } from "./status.ts";
 
 /** `source` is missing for a file from disk. */
 type Slots = Partial<Record<Slot, Opened & { source?: Source | undefined }>>;
@@ -164,7 +164,7 @@ export function followLink(): void {
     );
   });
   addEventListener("hashchange", () => {
-    failure.value = undefined;
+    failure.value = errorMessage.value = undefined;
   });
   const version = computed(linkVersion);
   effect(() => {

@@ -62,7 +62,11 @@ function Frames({ frames, calls, marked }: FramesProps): JSX.Element {
         rowClass={(frame) => `frame-${frame.origin} ${frame === marked ? "selected" : ""}`}
         columns={[
           { title: "#", class: "number muted", cell: (_, index) => index + skipped },
-          { title: "Function", class: "mono wide", cell: (frame, index) => <Call frame={frame} name={calls?.[index + skipped]} /> },
+          {
+            title: "Function",
+            class: "mono wide",
+            cell: (frame, index) => <Call frame={frame} name={calls?.[index + skipped]} />,
+          },
           { title: "Source", cell: (frame) => <Location frame={frame} /> },
           { title: "Module", class: "mono muted", cell: place },
         ]}

@@ -34,7 +34,7 @@ function partLink({ change, what, path, name }: Change): Link | undefined {
 function partCell(change: Change): ComponentChildren {
   const link = partLink(change);
   return (
-    <span title={change.name ?? undefined}>
+    <span class="change-part" title={change.name ?? undefined}>
       <span class="muted">{change.what}</span> {link ? <a href={hrefOf(link)}>{change.name}</a> : change.name}
     </span>
   );

@@ -4,8 +4,9 @@ import "./dialogs.css";
 import "./overview/overview.css";
 import { signal } from "@preact/signals";
 import type { JSX } from "preact";
-import { useLayoutEffect, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useState } from "preact/hooks";
 import { numberParam, param } from "../app/link.ts";
+import { showError } from "../app/status.ts";
 import { Icon } from "../ui/Icon.tsx";
 import { Splitter } from "../ui/Splitter.tsx";
 import { useQuery } from "../ui/use-query.ts";
@@ -17,6 +18,9 @@ import { hrefOf } from "./parts.tsx";
 import { Tree } from "./Tree.tsx";
 import { TypePage } from "./type/TypePage.tsx";
 import type { Subject, TypeView } from "./types.ts";
+
+/** Long enough for the first view to have asked for all that it needs. */
+const PREPARE_AFTER_MS = 300;
 
 const treeWidth = signal(Math.max(220, Math.min(340, Math.round(innerWidth * 0.23))));
 
@@ -50,6 +54,10 @@ export function SnapshotView(): JSX.Element {
   const [path, index] = [param("path"), numberParam("index")];
   const view = param("view") === "diff" ? "diff" : path === undefined ? "overview" : "path";
   const selection = useQuery(() => select(path, index), [path, index]);
+  useEffect(() => {
+    const timer = setTimeout(() => worker.snapshot.prepare().catch(showError), PREPARE_AFTER_MS);
+    return () => clearTimeout(timer);
+  }, []);
   // On a narrow screen, the tree and the view take turns.
   const [isBrowsing, setBrowsing] = useState(false);
   useLayoutEffect(() => setBrowsing(false), [view, path, index]);

@@ -34,6 +34,7 @@ export function closeSnapshot(side: Side): void {
 }
 
 type SnapshotCalls = {
+  prepare(): void;
   overview(): T.Overview;
   treemap(byClass: boolean, measure: T.Measure): T.Tile[];
   find(query: string): T.Found;

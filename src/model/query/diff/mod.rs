@@ -187,9 +187,8 @@ impl<'a> Comparison<'a> {
         let key = |side: &Explorer, object, text: &str| {
             (format!("{} {}", Kind::of(&side.model, object) == Kind::Enum, path_key(text)), object)
         };
-        let by_path = self
-            .sides
-            .map(|side| side.catalog.types.iter().map(|it| key(side, it.0, &side.model.path(it.0))).collect());
+        let by_path =
+            self.sides.map(|side| side.catalog.types.iter().map(|&it| key(side, it, &side.model.path(it))).collect());
         let (mut pairs, rest): (Vec<_>, Vec<_>) = pair_up(by_path).into_iter().partition(|pair| pair.known().is_some());
         let rest = Both {
             old: rest.iter().filter_map(|it| it.old).collect(),

@@ -6,6 +6,7 @@ use crate::model::query::lists::mentions;
 use crate::model::query::type_view::flag_family;
 use crate::model::query::{Explorer, Kind};
 use crate::model::{Model, ObjectId, ObjectKind, StructId, Table, flags};
+use std::cell::Cell;
 
 const KINDS: [(&str, &[Kind]); 11] = [
     ("types", &[Kind::Class, Kind::Struct, Kind::Enum]),
@@ -31,7 +32,8 @@ pub(super) struct Flag {
 
 pub(super) enum Filter {
     Kind(Vec<Kind>),
-    In(NameFilter),
+    /// With the last holder and its answer, since neighbours in the array tend to share one.
+    In(NameFilter, Cell<(Option<ObjectId>, bool)>),
     Is(Table<StructId, bool>),
     Flag(Flag),
     Uses(ObjectId),
@@ -45,7 +47,7 @@ impl Filter {
         Some(match key {
             "kind" | "in" | "is" | "flag" | "uses" if value.is_empty() => Err(Self::usage(key).to_owned()),
             "kind" => Self::kinds(value).ok_or_else(|| Self::usage(key).to_owned()),
-            "in" => Ok(Self::In(NameFilter::new(explorer, value))),
+            "in" => Ok(Self::In(NameFilter::new(explorer, value), Cell::default())),
             "is" => named_type().and_then(|object| match explorer.model.objects[object].kind {
                 ObjectKind::Struct(id) => Ok(Self::Is(explorer.catalog.derives_from(id))),
                 _ => Err(Self::usage(key).to_owned()),
@@ -88,8 +90,14 @@ impl Filter {
         };
         match self {
             Self::Kind(kinds) => kinds.contains(&kind),
-            Self::In(wanted) => holder(model, item)
-                .is_some_and(|holder| model.outer_chain(holder).any(|outer| wanted.matches(model.objects[outer].name))),
+            Self::In(wanted, last) => {
+                let holder = holder(model, item);
+                if holder != last.get().0 {
+                    let is_wanted = |outer: ObjectId| wanted.matches(model.objects[outer].name);
+                    last.set((holder, holder.is_some_and(|holder| model.outer_chain(holder).any(is_wanted))));
+                }
+                last.get().1
+            }
             Self::Is(derives) => object.is_some_and(|object| match model.objects[object].kind {
                 ObjectKind::Struct(id) => derives[id],
                 _ => model.objects[object].class.is_some_and(|class| derives[class]),

@@ -106,7 +106,7 @@ impl Explorer {
 
     /// The type with this name, C++ name or path, given in lower case.
     fn type_named(&self, name: &str) -> Option<ObjectId> {
-        let types = || self.catalog.types.iter();
+        let types = || self.cpp().types.iter();
         let is_named = |object| self.model.names.is(self.model.objects[object].name, name);
         let by_name = types().find(|(object, _)| is_named(*object));
         let found = by_name.or_else(|| types().find(|(_, cpp_name)| cpp_name.eq_ignore_ascii_case(name)));
@@ -119,6 +119,9 @@ impl Explorer {
         let model = &self.model;
         let (name, rest) = text.split_once([' ', '.', ':'])?;
         let (holder, wanted) = (self.type_named(name)?, rest.replace([' ', ':'], ""));
+        // The type's name may also be the start of the member's, as in CharacterMovement.
+        let joined = [name, &wanted].concat();
+        let by_name = |text: &str| score(text, &wanted).max(score(text, &joined));
         let lifted = |score: u16| if score > 0 { score + IN_NAMED_TYPE } else { 0 };
         let ObjectKind::Struct(id) = model.objects[holder].kind else { return None };
         for (distance, owner) in model.lineage(id).enumerate() {
@@ -126,11 +129,11 @@ impl Explorer {
             for &member in &model.structs[owner].properties {
                 let [its_type, _] = named_types(model, model.properties[member].kind);
                 let by_type = its_type.map_or(0, |object| score(&model.object_name(object), &wanted));
-                let best = score(&model.property_name(member), &wanted).max(by_type);
+                let best = by_name(&model.property_name(member)).max(by_type);
                 ranking.offer(Kind::Member, Item::MemberOf(holder, member), nearer(best));
             }
             for &function in &model.structs[owner].functions {
-                let best = score(&model.struct_name(function), &wanted);
+                let best = by_name(&model.struct_name(function));
                 ranking.offer(Kind::Function, Item::Object(model.structs[function].object), nearer(best));
             }
         }
@@ -145,7 +148,7 @@ impl Explorer {
         // A bare name is worth a row only if nothing that bears it has one.
         let mut is_borne = vec![false; model.names.len()];
 
-        for &(object, ref cpp_name) in &self.catalog.types {
+        for &(object, ref cpp_name) in &self.cpp().types {
             let name = model.objects[object].name;
             let best = scores.of(name).max(score(cpp_name, text));
             is_borne[name.id.index()] |= ranking.offer(Kind::of(model, object), Item::Object(object), best);
