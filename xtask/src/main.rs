@@ -1,5 +1,6 @@
 //! The project's own commands: `cargo xtask --help`.
 
+mod bench;
 mod check;
 mod page;
 mod setup;
@@ -25,6 +26,8 @@ enum Task {
     Test,
     /// Write the release files to dist/
     Dist,
+    /// Measure speed and memory against their targets
+    Bench(bench::Arguments),
     /// Run the formatters' checks and the linters
     Lint,
     /// Build the wasm modules into www/generated
@@ -60,6 +63,7 @@ fn main() -> Result<()> {
         }
         Task::Test => check::everything(),
         Task::Dist => dist(),
+        Task::Bench(arguments) => bench::run(&arguments),
         Task::Lint => check::lint(),
         Task::Wasm { core: true, release } => page::build_module(Profile::new(release), page::MODULES[0]),
         Task::Wasm { core: false, release } => page::build_wasm(Profile::new(release)),

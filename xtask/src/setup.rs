@@ -32,6 +32,8 @@ pub const TEST_TOOLS: &[Tool] = &[
     Tool { programs: &["python3"], packages: &["python3"] },
 ];
 
+pub const MEASURING: &[Tool] = &[Tool { programs: &["time"], packages: &["time"] }];
+
 pub fn install<'a>(tools: impl IntoIterator<Item = &'a Tool>) -> Result<()> {
     let missing = tools.into_iter().filter(|tool| !tool.programs.iter().any(|name| shell::is_on_path(name)));
     let packages: Vec<&str> = missing.flat_map(|tool| tool.packages).copied().collect();

@@ -32,11 +32,18 @@ pub fn build_for_release() -> Result<PathBuf> {
 
 /// Returns a folder with snapshot-tool.exe, test-engine.exe and what Wine needs to run them.
 pub fn build_for_tests() -> Result<PathBuf> {
-    let built = build(Profile::Dev, &["snapshot-tool", "test-engine"])?;
-    let folder = shell::target().join("windows-bin");
+    build_for_wine(Profile::Dev, &["snapshot-tool", "test-engine", "bench-probes"])
+}
+
+/// Returns a folder with the packages' programs and what Wine needs to run them.
+pub fn build_for_wine(profile: Profile, packages: &[&str]) -> Result<PathBuf> {
+    let folder = shell::target().join(if profile == Profile::Dev { "windows-bin" } else { "windows-release-bin" });
     fs::create_dir_all(&folder)?;
-    for program in ["snapshot-tool.exe", "test-engine.exe"] {
-        shell::copy_into(&built.join(program), &folder)?;
+    for entry in fs::read_dir(build(profile, packages)?)? {
+        let path = entry?.path();
+        if path.extension().is_some_and(|extension| extension == "exe") {
+            shell::copy_into(&path, &folder)?;
+        }
     }
     if !cfg!(windows) {
         let mut gcc = Command::new(setup::MINGW_GCC);

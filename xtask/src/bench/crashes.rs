@@ -1,0 +1,43 @@
+//! Crash reports on the command line.
+
+use super::inputs::Inputs;
+use super::measure::{Cost, cost, printed, tool};
+use super::table::{Limit, Table};
+use crate::shell::Profile;
+use anyhow::{Result, bail};
+use std::process::Command;
+
+pub const MANY_REPORTS: usize = 10_000;
+/// The lengths of log between which memory should hardly differ.
+pub const LOG_LINES: [usize; 2] = [200, 2_000];
+pub const HARDLY_MORE: f64 = 1.25;
+
+fn crash(inputs: &Inputs, command: &str, reports: usize, log_lines: usize) -> Result<Cost> {
+    cost(tool().args(["crash", command]).arg(inputs.reports(reports, log_lines)?))
+}
+
+pub fn against_peer(inputs: &Inputs, table: &mut Table) -> Result<()> {
+    for upload in ["symbolic/unreal_crash", "relay/unreal_crash_with_config"] {
+        let mut probe = Command::new(Profile::Release.program("open-bundle"));
+        let seconds = printed(probe.arg(inputs.corpus.join("crashes").join(upload)))?;
+        let seconds = seconds.lines().map(str::parse).collect::<Result<Vec<f64>, _>>()?;
+        let [ours, theirs] = seconds[..] else { bail!("open-bundle was built without its peer") };
+        table.add(&format!("Open `{upload}`"), ours * 1e3, "ms", Limit::Times(1.0, "symbolic-unreal", theirs * 1e3));
+    }
+    Ok(())
+}
+
+pub fn scale(inputs: &Inputs, table: &mut Table) -> Result<()> {
+    let [short, long] = [200_000, 2_000_000].map(|lines| crash(inputs, "show", 1, lines));
+    table.add_costs("Show a report with 2 million log lines", long?, 12.0, "a tenth", short?);
+    let [few, many] = [MANY_REPORTS / 10, MANY_REPORTS].map(|count| crash(inputs, "group", count, LOG_LINES[0]));
+    table.add_costs("Group 10,000 reports", many?, 12.0, "a tenth", few?);
+    Ok(())
+}
+
+pub fn memory(inputs: &Inputs, table: &mut Table) -> Result<()> {
+    let [short, long] = LOG_LINES.map(|lines| crash(inputs, "group", MANY_REPORTS, lines));
+    let limit = Limit::Times(HARDLY_MORE, "short logs", short?.mebibytes);
+    table.add("Group 10,000 reports with ten times the log: memory", long?.mebibytes, "MiB", limit);
+    Ok(())
+}

@@ -1,0 +1,54 @@
+//! From a full dump to an export.
+
+use super::inputs::Inputs;
+use super::measure::{Cost, cost, tool};
+use super::table::{Limit, Table};
+use anyhow::Result;
+use std::path::Path;
+use std::process::Command;
+
+/// The peer looks for these in code, which the images lack.
+const GIVEN_TO_PEER: [(&str, &str); 3] = [
+    ("PATTERNSLEUTH_RES_EngineVersion", "5.1"),
+    ("PATTERNSLEUTH_RES_FNamePool", "0x7ff6ff785380"),
+    ("PATTERNSLEUTH_RES_GUObjectArray", "0x7ff6ff825380"),
+];
+
+fn export(inputs: &Inputs, dump: &Path, format: &str, flags: &[&str]) -> Result<Cost> {
+    let output = inputs.scratch(&format!("ours.{format}"));
+    cost(tool().arg("export").arg(dump).args(["--format", format]).args(flags).arg("-o").arg(output))
+}
+
+pub fn against_peer(inputs: &Inputs, peer: Option<&Path>, table: &mut Table) -> Result<()> {
+    for (image, format, flags) in
+        [("ue5.1", "usmap", &[][..]), ("ue5.1-large", "usmap", &[]), ("ue5.1", "jmap", &["--all"])]
+    {
+        let dump = inputs.image(image)?;
+        let ours = export(inputs, &dump, format, flags)?;
+        let output = inputs.scratch(&format!("peer.{format}"));
+        let run =
+            |peer| cost(Command::new(peer).envs(GIVEN_TO_PEER).args(flags).arg("--minidump").arg(&dump).arg(&output));
+        let theirs = peer.map(run).transpose()?;
+        let limit = |factor, figure: fn(Cost) -> f64| {
+            theirs.map_or(Limit::Skipped, |theirs| Limit::Times(factor, "jmap_dumper", figure(theirs)))
+        };
+        let work = format!("`{image}` to .{format}{}", if flags.is_empty() { "" } else { " with `--all`" });
+        table.add(&format!("{work}: time"), ours.seconds, "s", limit(0.1, |cost| cost.seconds));
+        if format == "usmap" {
+            table.add(&format!("{work}: memory"), ours.mebibytes, "MiB", limit(1.0 / 3.0, |cost| cost.mebibytes));
+        }
+    }
+    Ok(())
+}
+
+pub fn scale(inputs: &Inputs, table: &mut Table) -> Result<()> {
+    for (what, count, format, work) in [
+        ("instances", 120_000, "objects", "1.2 million objects to a list"),
+        ("classes", 3_000, "cpp", "30,000 classes to a C++ SDK"),
+    ] {
+        let [small, large] =
+            [count, 10 * count].map(|count| export(inputs, &inputs.test_engine(what, count)?, format, &[]));
+        table.add_costs(work, large?, 12.0, "a tenth", small?);
+    }
+    Ok(())
+}

@@ -1,0 +1,49 @@
+//! Times whole processes.
+
+use crate::shell::Profile;
+use anyhow::{Context, Result, ensure};
+use std::process::{Command, Stdio};
+use std::time::Instant;
+
+const RUNS: usize = 5;
+
+/// Wall time and peak resident memory.
+#[derive(Clone, Copy)]
+pub struct Cost {
+    pub seconds: f64,
+    pub mebibytes: f64,
+}
+
+pub fn tool() -> Command {
+    Command::new(Profile::Release.program("snapshot-tool"))
+}
+
+/// The median of a few runs, which leaves out a first one that finds the file cache cold.
+pub fn cost(command: &mut Command) -> Result<Cost> {
+    let runs = (0..RUNS).map(|_| run_once(command)).collect::<Result<Vec<_>>>()?;
+    let median = |figure: fn(&Cost) -> f64| {
+        let mut figures: Vec<_> = runs.iter().map(figure).collect();
+        figures.sort_by(f64::total_cmp);
+        figures[RUNS / 2]
+    };
+    Ok(Cost { seconds: median(|run| run.seconds), mebibytes: median(|run| run.mebibytes) })
+}
+
+fn run_once(command: &Command) -> Result<Cost> {
+    let mut timed = Command::new("time");
+    timed.args(["--format", "\n%M"]).arg(command.get_program()).args(command.get_args());
+    timed.envs(command.get_envs().filter_map(|(name, value)| Some((name, value?))));
+    let start = Instant::now();
+    let output = timed.stdin(Stdio::null()).stdout(Stdio::null()).output()?;
+    let (seconds, said) = (start.elapsed().as_secs_f64(), String::from_utf8_lossy(&output.stderr));
+    ensure!(output.status.success(), "{command:?} failed: {said}");
+    let kibibytes: f64 = said.lines().last().context("GNU time printed nothing")?.parse()?;
+    Ok(Cost { seconds, mebibytes: kibibytes / 1024.0 })
+}
+
+/// What a program prints.
+pub fn printed(command: &mut Command) -> Result<String> {
+    let output = command.stderr(Stdio::inherit()).output()?;
+    ensure!(output.status.success(), "{command:?} failed");
+    Ok(String::from_utf8(output.stdout)?)
+}
