@@ -11,10 +11,22 @@ use std::sync::Arc;
 /// How to open an input.
 #[derive(Clone, Copy)]
 pub struct Options<'a> {
-    /// Overrides for the inference.
+    #[doc(hidden)]
     pub profile: Option<&'a Profile>,
-    /// Called now and then with the stage and the share of the work that is done, from 0 to 1.
+    #[doc(hidden)]
     pub progress: &'a dyn Fn(&str, f64),
+}
+
+impl<'a> Options<'a> {
+    /// Overrides what would be inferred.
+    pub fn with_profile(self, profile: &'a Profile) -> Self {
+        Self { profile: Some(profile), ..self }
+    }
+
+    /// Calls `progress` now and then with the stage and the share of the work that is done, from 0 to 1.
+    pub fn with_progress(self, progress: &'a dyn Fn(&str, f64)) -> Self {
+        Self { progress, ..self }
+    }
 }
 
 impl Default for Options<'_> {
@@ -88,7 +100,7 @@ impl Unpacked {
         }
         let snapshot = Snapshot::open(file.bytes.clone())?;
         let metadata = snapshot.metadata.clone();
-        self.profile = Profile::parse(metadata.profile.as_bytes())?.overridden_by(&self.profile);
+        self.profile = Profile::parse(metadata.profile.as_bytes())?.into_recorded().overridden_by(&self.profile);
         let (structure, everything) = (snapshot.structure(), snapshot.everything());
         Ok(Some(MemoryFile { structure, everything, time: metadata.time, snapshot: Some(metadata) }))
     }

@@ -18,6 +18,17 @@ pub fn map<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync + Send) 
     items.iter().map(work).collect()
 }
 
+/// Runs two jobs side by side. Only the first may leave this thread.
+pub fn beside<A: Send, B>(other: impl FnOnce() -> A + Send, here: impl FnOnce() -> B) -> (A, B) {
+    if cfg!(target_arch = "wasm32") {
+        return (other(), here());
+    }
+    thread::scope(|scope| {
+        let (other, here) = (scope.spawn(other), here());
+        (other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), here)
+    })
+}
+
 pub fn sort<T: Ord + Send>(items: &mut [T]) {
     #[cfg(not(target_arch = "wasm32"))]
     rayon::slice::ParallelSliceMut::par_sort_unstable(items);

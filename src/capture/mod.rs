@@ -1,13 +1,15 @@
 //! Makes a snapshot: the same analysis that opens a file, run over a process, keeping what it reaches.
 
 mod diagnostic;
+mod draft;
 
-use crate::engine::{Analysis, Analyst, Key, Layout, ObjectArray, Profile};
+use crate::engine::{Analysis, Analyst, MemoryValues, ObjectArray, Profile};
 use crate::input::Unpacked;
 use crate::memory::{Image, Memory, RangeSet, Reader, Retention};
 use crate::model::{Counts, EngineVersion, Model};
-use crate::snapshot::{EncodedLayer, Kind, Metadata, Snapshot, assemble};
-use crate::{Error, NamedSource, Options, Result};
+use crate::snapshot::{EncodedLayer, Kind, Metadata, assemble};
+use crate::{Error, NamedSource, Options, Result, parallel};
+use draft::Draft;
 use std::sync::Arc;
 
 #[derive(Clone, Copy, Default)]
@@ -49,15 +51,14 @@ pub fn capture_file(files: &[NamedSource], request: &Request) -> Result<Capture>
     let types_only = request.types_only || file.snapshot.as_ref().is_some_and(|metadata| metadata.kind != Kind::Full);
     let request = Request { types_only, time: file.time, ..*request };
     let mut capturer = Capturer::new(file.everything, input.profile, &request);
-    capturer.metadata.torn_slots = file.snapshot.map(|metadata| metadata.torn_slots).unwrap_or_default();
+    capturer.draft.metadata.torn_slots = file.snapshot.map(|metadata| metadata.torn_slots).unwrap_or_default();
     capturer.run()
 }
 
 struct Capturer<'a> {
     reader: Arc<Reader>,
     images: Vec<Image>,
-    profile: Profile,
-    metadata: Metadata,
+    draft: Draft,
     request: &'a Request<'a>,
 }
 
@@ -76,7 +77,7 @@ impl<'a> Capturer<'a> {
             problems: memory.problems(),
             steps: Vec::new(),
         };
-        Self { reader, images, profile, metadata, request }
+        Self { reader, images, draft: Draft { metadata, profile }, request }
     }
 
     /// Reports one stage's progress as the part from `start` to `end` of the whole.
@@ -87,59 +88,70 @@ impl<'a> Capturer<'a> {
 
     fn run(mut self) -> Result<Capture> {
         self.reader.record_probes();
-        let share = if self.request.types_only { 0.7 } else { 0.3 };
-        let progress = |stage: &str, done: f64| (self.request.options.progress)(stage, done * share);
-        let analyst = Analyst::new(&self.reader, &self.images, self.profile.clone(), &progress);
+        let progress = |stage: &str, done: f64| (self.request.options.progress)(stage, done * 0.3);
+        let analyst = Analyst::new(&self.reader, &self.images, self.draft.profile.clone(), &progress);
         let program = self.images.first().map(|image| image.module.name.clone()).unwrap_or_default();
-        let (bytes, outcome) = match analyst.run(&self.metadata.torn_slots) {
+        let (bytes, outcome) = match analyst.run(&self.draft.metadata.torn_slots) {
             Ok(analysis) => self.complete(analysis)?,
             Err(diagnosis) => {
                 let mut kept = diagnosis.kept;
                 kept.extend(self.images.iter().map(|image| image.headers.clone()));
                 let kept = diagnostic::select(&self.reader, kept);
-                self.pin(&diagnosis.layout, |key| matches!(key, Key::NamesAddress | Key::ObjectsAddress));
-                (self.metadata.kind, self.metadata.steps) = (Kind::Diagnostic, diagnosis.inference.steps.clone());
+                self.draft.pin(&diagnosis.layout, draft::is_address);
+                (self.draft.metadata.kind, self.draft.metadata.steps) =
+                    (Kind::Diagnostic, diagnosis.inference.steps.clone());
                 let structure = EncodedLayer::encode(&self.reader, kept, &|_| {})?;
-                let bytes = assemble(&self.metadata, &structure, &EncodedLayer::default())?;
+                let bytes = assemble(&self.draft.metadata, &structure, &EncodedLayer::default())?;
                 (bytes, Outcome::Diagnostic(Error::Inference(Box::new(diagnosis.inference))))
             }
         };
-        Ok(Capture { bytes, program, has_values: self.metadata.kind == Kind::Full, outcome })
+        Ok(Capture { bytes, program, has_values: self.draft.metadata.kind == Kind::Full, outcome })
     }
 
     fn complete(&mut self, mut analysis: Analysis) -> Result<(Vec<u8>, Outcome)> {
         let (layout, array, header_size) = (analysis.layout.clone(), analysis.array.clone(), analysis.header_size);
         let mut structure = std::mem::take(&mut analysis.kept);
-        let (mut model, values) = analysis.into_model(self.reader.clone());
-        let mut pages = RangeSet::default();
-        if !self.request.types_only {
-            let is_incomplete;
-            (pages, is_incomplete) = values.reach(&model, &self.stage("Reading values", 0.3, 0.5));
-            model.structs.iter().for_each(|definition| pages.add_pages(definition.script.clone()));
-            let lost = "Some containers were left out, as together they claim more memory than a program has.";
-            self.metadata.problems.extend(is_incomplete.then(|| lost.to_owned()));
-        }
-        model.values = Some(Box::new(values));
+        let (model, values) = analysis.into_model(self.reader.clone());
         self.keep_code_tables(&model, &mut structure);
         model.address_index().addresses.iter().for_each(|&address| structure.add(address, header_size));
-        self.note_torn_slots(&array, &model);
 
-        let split = if self.request.types_only { (0.7, 1.0) } else { (0.5, 0.6) };
-        let structure = EncodedLayer::encode(&self.reader, structure, &self.stage("Compressing", split.0, split.1))?;
-        let pages = EncodedLayer::encode(&self.reader, pages, &self.stage("Compressing", split.1, 1.0))?;
-        drop(model);
-        let stored = self.verify(&layout, &structure)?;
+        // Following values and verifying take one thread each, so compressing runs beside them.
+        let reader = self.reader.clone();
+        let (structure, pages) = parallel::beside(
+            || EncodedLayer::encode(&reader, structure, &|_| {}),
+            || {
+                let pages = if self.request.types_only { RangeSet::default() } else { self.reach(&model, &values) };
+                self.note_torn_slots(&array, &model);
+                pages
+            },
+        );
+        drop((model, values));
+        let (structure, progress) = (structure?, self.stage("Compressing", 0.5, 1.0));
+        let draft = &mut self.draft;
+        let (stored, pages) =
+            parallel::beside(|| draft.verify(&layout, &structure), || EncodedLayer::encode(&reader, pages, &progress));
+        let stored = stored?;
         let outcome =
             Outcome::Complete { counts: stored.counts(), engine: stored.program.engine, problems: stored.problems };
-        Ok((assemble(&self.metadata, &structure, &pages)?, outcome))
+        Ok((assemble(&self.draft.metadata, &structure, &pages?)?, outcome))
+    }
+
+    /// The pages of every object, of what its values point at, and of bytecode.
+    fn reach(&mut self, model: &Model, values: &MemoryValues) -> RangeSet {
+        let (mut pages, is_incomplete) = values.reach(model, &self.stage("Reading values", 0.3, 0.5));
+        model.structs.iter().for_each(|definition| pages.add_pages(definition.script.clone()));
+        let lost = "Some containers were left out, as together they claim more memory than a program has.";
+        self.draft.metadata.problems.extend(is_incomplete.then(|| lost.to_owned()));
+        pages
     }
 
     /// Vtables, every module's headers, and the function tables of those with reflected code.
     fn keep_code_tables(&self, model: &Model, kept: &mut RangeSet) {
-        let mut vtables: Vec<_> = model.objects.iter().map(|object| object.vtable).collect();
-        vtables.dedup();
-        self.reader.prefetch(vtables.iter().map(|&vtable| vtable..vtable.saturating_add(0x800)));
-        model.vtables().iter().for_each(|(address, entries)| kept.add(*address, size_of_val(&entries[..]) as u64));
+        let starts = model.vtable_addresses();
+        self.reader.prefetch(starts.iter().map(|&vtable| vtable..vtable.saturating_add(0x800)));
+        for (address, entries) in model.vtables_at(&starts, |address| self.reader.u64(address)) {
+            kept.add(address, size_of_val(&entries[..]) as u64);
+        }
         let mut code: Vec<_> = model.structs.iter().filter_map(|definition| definition.native_code).collect();
         code.sort_unstable();
         for Image { module, headers, function_table, .. } in &self.images {
@@ -158,45 +170,9 @@ impl<'a> Capturer<'a> {
         // A process that has gone tells nothing about its objects.
         if array.read_slots(&fresh, &mut RangeSet::default(), |slot, address| now[slot as usize] = address) == 0 {
             let torn = model.objects.iter().filter(|object| now[object.slot as usize] != object.address);
-            self.metadata.torn_slots.extend(torn.map(|object| object.slot));
-            self.metadata.torn_slots.sort_unstable();
+            self.draft.metadata.torn_slots.extend(torn.map(|object| object.slot));
+            self.draft.metadata.torn_slots.sort_unstable();
         }
-    }
-
-    /// Records the user's overrides, and the values of `layout` under the chosen keys.
-    fn pin(&mut self, layout: &Layout, is_chosen: impl Fn(Key) -> bool) {
-        // These two count from the header's address, which may not be the one that the user gave.
-        let is_relative = |key| matches!(key, Key::ObjectsItemsOffset | Key::ObjectsCountOffset);
-        for (key, value) in layout.entries() {
-            if is_chosen(key) || is_relative(key) && self.profile.values.get(key).is_some() {
-                self.profile.values.set(key, value);
-            }
-        }
-        self.metadata.profile = self.profile.to_toml(|_| None);
-    }
-
-    /// Opens what is about to be written. A value that comes out differently there, for lack of
-    /// the memory that decided it, is recorded as an override.
-    fn verify(&mut self, layout: &Layout, structure: &EncodedLayer) -> Result<Model> {
-        self.pin(layout, |key| matches!(key, Key::NamesAddress | Key::ObjectsAddress));
-        let first = self.analyse_stored(structure)?;
-        let stored_layout = first.as_ref().map(|analysis| analysis.layout.clone()).unwrap_or_default();
-        let analysis = match first {
-            Ok(analysis) if layout.entries().all(|(key, value)| stored_layout.get(key) == Some(value)) => analysis,
-            _ => {
-                self.pin(layout, |key| stored_layout.get(key) != layout.get(key));
-                self.analyse_stored(structure)??
-            }
-        };
-        Ok(analysis.model)
-    }
-
-    fn analyse_stored(&self, structure: &EncodedLayer) -> Result<Result<Analysis>> {
-        let bytes = assemble(&self.metadata, structure, &EncodedLayer::default())?;
-        let reader = Reader::new(Snapshot::open(Arc::new(bytes))?.structure(), Retention::Recent);
-        let images = Image::all(&reader);
-        let analysis = Analyst::new(&reader, &images, self.profile.clone(), &|_, _| {}).run(&self.metadata.torn_slots);
-        Ok(analysis.map_err(|diagnosis| Error::Inference(Box::new(diagnosis.inference))))
     }
 }
 

@@ -212,8 +212,14 @@ impl ObjectArray {
     }
 
     fn apply_given_count(&mut self, reader: &Reader, notes: &Notebook, end: u32) -> Result<(), Failure> {
-        let Some(offset) = notes.given(Key::ObjectsCountOffset) else { return Ok(()) };
         let items_offset = notes.given(Key::ObjectsItemsOffset);
+        let Some(offset) = notes.given(Key::ObjectsCountOffset) else {
+            let differs = items_offset.is_some_and(|offset| offset != self.items_field - self.header.start);
+            return match differs && notes.given(Key::ObjectsAddress).is_none() {
+                true => Err("the profile's Objects.ItemsOffset counts from Objects.Address: give that too".to_owned()),
+                false => Ok(()),
+            };
+        };
         let base = items_offset.map_or(self.header.start, |offset| self.items_field.saturating_sub(offset));
         let count = reader.u32(base + offset).unwrap_or(0);
         if !(end..=MOST_SLOTS).contains(&count) {

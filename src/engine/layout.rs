@@ -1,6 +1,6 @@
 //! The layout as data: every offset, size and address that reading depends on.
 
-use std::ops::Index;
+use std::ops::{Index, Range};
 
 macro_rules! keys {
     ($($key:ident = $name:literal $(as $cpp_type:literal)?,)*) => {
@@ -95,8 +95,8 @@ keys! {
     DelegatePropertySignature = "FDelegateProperty.Signature",
     ArrayPropertyInner = "FArrayProperty.Inner",
     SetPropertyElement = "FSetProperty.Element",
-    MapPropertyKey = "FMapProperty.Key",
-    MapPropertyValue = "FMapProperty.Value",
+    MapPropertyKeys = "FMapProperty.Key",
+    MapPropertyValues = "FMapProperty.Value",
     OptionalPropertyValue = "FOptionalProperty.Value",
     TextString = "FTextData.String",
     ProcessEventSlot = "Sdk.ProcessEventSlot",
@@ -125,6 +125,26 @@ impl Layout {
 
     pub fn set(&mut self, key: Key, value: u64) {
         self.0[key as usize] = Some(value);
+    }
+
+    /// The bytes that other members take in the type that `key` is a member of.
+    pub fn taken_beside(&self, key: Key) -> Vec<Range<u64>> {
+        let siblings = self.entries().filter(|&(other, _)| other != key && other.parts().0 == key.parts().0);
+        let extent = |(other, start): (Key, u64)| Some(start..start + self.member_size(other)?);
+        siblings.filter_map(extent).filter(|_| key.cpp_type().is_some()).collect()
+    }
+
+    /// How many bytes a member of a core type is known to take.
+    pub fn member_size(&self, key: Key) -> Option<u64> {
+        Some(match key.cpp_type()? {
+            _ if key == Key::PropertyArrayDim && self.get(Key::PropertyArrayDimSize).is_none_or(|size| size < 4) => 1,
+            "uint8" => 1,
+            "uint16" => 2,
+            "int32" | "uint32" => 4,
+            "FName" => self.get(Key::NameSize).unwrap_or(4),
+            "FString" | "TArray<uint8>" => 0x10,
+            _ => 8,
+        })
     }
 
     pub fn entries(&self) -> impl Iterator<Item = (Key, u64)> {

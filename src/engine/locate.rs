@@ -155,15 +155,8 @@ impl<'a> Search<'a> {
 
     fn explain_missing_array(&self, notes: &Notebook) -> Failure {
         let has_names = !self.name_pools(notes).is_empty() || !self.name_tables(notes).is_empty();
-        let in_use = |&&capacity: &&u64| {
-            let near = array::neighbours(self.reader, capacity);
-            array::capacities(&near).is_some_and(|([(_, most), _], size)| {
-                let is_count = |count: u32| near.iter().any(|&(_, chunks)| chunks == count.div_ceil(size));
-                size >= 1 << 16 && near.iter().any(|&(_, count)| (64..most).contains(&count) && is_count(count))
-            })
-        };
         let overrides = overrides(notes, &ARRAY_SHAPE);
-        match self.shapes().capacities.iter().find(in_use) {
+        match self.shapes().capacities.iter().find_map(|&around| counts_without_chunks(self.reader, around)) {
             _ if !overrides.is_empty() => format!("no object array was found{overrides}. Correct those lines or remove them"),
             Some(address) if has_names => format!(
                 "the counts of an object array are at {address:#x}, but no pointer near them leads to objects. Either \
@@ -221,6 +214,22 @@ fn holds_capacity(words: &[[u8; 8]], position: usize) -> bool {
         let near = words[position.saturating_sub(REACH)..words.len().min(position + REACH)].as_flattened();
         near.as_chunks().0.iter().any(|&chunks| array::chunk_size_of(capacity, u32::from_le_bytes(chunks)).is_some())
     })
+}
+
+/// The address of the capacity of a large array in use, if no pointer beside it leads to readable chunks.
+fn counts_without_chunks(reader: &Reader, around: u64) -> Option<u64> {
+    let mut near = array::neighbours(reader, around);
+    // Field classes hold round numbers too, but not four that fit together this closely.
+    near.retain(|&(at, _)| at.abs_diff(around) <= 0x20);
+    let (pair @ [(address, capacity), _], chunk_size) = array::capacities(&near)?;
+    near.retain(|found| !pair.contains(found));
+    let is_count =
+        |count: u32| near.iter().any(|&(_, chunks)| [count.div_ceil(chunk_size), pair[1].1].contains(&chunks));
+    let is_in_use = near.iter().any(|&(_, count)| (64..capacity).contains(&count) && is_count(count));
+    let follow = |at| reader.pointer(at).filter(|&target| reader.u8(target).is_some());
+    let mut beside = (address.saturating_sub(0x18) & !7..=address + 0x18).step_by(8);
+    let has_chunks = beside.any(|field| follow(field).and_then(follow).is_some());
+    (chunk_size >= 1 << 16 && is_in_use && !has_chunks).then_some(address)
 }
 
 /// Whether a count and a capacity large enough for an object array lie near a pointer.

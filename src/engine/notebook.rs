@@ -80,7 +80,7 @@ impl Notebook {
             evidence: evidence(key).unwrap_or_default().to_owned(),
         };
         // Addresses change with every run, so a profile that is to be used again must not hold them.
-        let complete = Profile { values: self.layout.clone(), rule: self.profile.rule.clone() };
+        let complete = Profile::of(self.layout.clone(), self.profile.rule.clone());
         let profile = complete.to_toml(evidence).replace("\nAddress = ", "\n# Address = ");
         Inference { steps: self.steps.clone(), findings: self.layout.entries().map(finding).collect(), profile }
     }

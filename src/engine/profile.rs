@@ -15,6 +15,8 @@ pub(crate) const LARGEST_PROFILE: u64 = 256 << 10;
 pub struct Profile {
     pub(crate) values: Layout,
     pub(crate) rule: Option<Rule>,
+    /// The values that a capture settled on the whole process, of which a snapshot has only a part.
+    recorded: Layout,
 }
 
 impl Profile {
@@ -54,6 +56,20 @@ impl Profile {
         let (least, most) = allowed.into_inner();
         self.values.set(*key, number.ok_or(format!("{name} must be a number from {least:#x} to {most:#x}"))?);
         Ok(())
+    }
+
+    /// A profile that holds exactly these values.
+    pub(crate) fn of(values: Layout, rule: Option<Rule>) -> Self {
+        Self { values, rule, ..Self::default() }
+    }
+
+    /// This profile as one that a capture wrote.
+    pub(crate) fn into_recorded(self) -> Self {
+        Self { recorded: self.values.clone(), ..self }
+    }
+
+    pub(crate) fn is_recorded(&self, key: Key) -> bool {
+        self.recorded.get(key) == self.values.get(key)
     }
 
     /// This profile with `other`'s values on top.

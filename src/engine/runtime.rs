@@ -35,16 +35,8 @@ pub(crate) fn core_types(layout: &Layout, sizes: CoreSizes) -> Vec<CoreType> {
 
 fn core_type(layout: &Layout, name: &'static str, parent: Option<&'static str>, size: u64) -> CoreType {
     let member = |(key, offset): (Key, u64)| {
-        let is_narrow = key == Key::PropertyArrayDim && layout[Key::PropertyArrayDimSize] < 4;
-        let cpp_type = if is_narrow { "uint8" } else { key.cpp_type()? };
-        let size = match cpp_type {
-            "uint8" => 1,
-            "uint16" => 2,
-            "int32" | "uint32" => 4,
-            "FName" => layout[Key::NameSize] as u32,
-            "FString" | "TArray<uint8>" => 0x10,
-            _ => 8,
-        };
+        let size = layout.member_size(key)? as u32;
+        let cpp_type = if size == 1 { "uint8" } else { key.cpp_type()? };
         (key.parts().0 == name).then_some(CoreMember { name: key.parts().1, cpp_type, offset: offset as u32, size })
     };
     let mut members: Vec<_> = layout.entries().filter_map(member).collect();
@@ -81,8 +73,10 @@ pub(crate) fn globals(
     pointers.dedup();
     for (name, instances) in &wanted {
         let found = pointers.iter().filter(|(_, word)| instances.binary_search(word).is_ok());
-        for (number, &(address, _)) in (1..).zip(found.take(MOST_CANDIDATES)) {
-            globals.push(global(&if number == 1 { name.to_string() } else { format!("{name}_{number}") }, address));
+        let found: Vec<_> = found.take(MOST_CANDIDATES).collect();
+        for (number, &&(address, _)) in (1..).zip(&found) {
+            let name = if found.len() == 1 { name.to_string() } else { format!("{name}_candidate_{number}") };
+            globals.push(global(&name, address));
             kept.add(address, 8);
         }
     }

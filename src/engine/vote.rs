@@ -39,6 +39,7 @@ pub(crate) struct Question<const N: usize> {
     candidates: Vec<[u64; N]>,
     claim: &'static str,
     ties_are_harmless: bool,
+    is_vital: bool,
 }
 
 impl Question<1> {
@@ -56,7 +57,7 @@ impl<const N: usize> Question<N> {
             let extend = |partial: [u64; N]| choices.iter().map(move |&choice| with(partial, position, choice));
             candidates = candidates.into_iter().flat_map(extend).collect();
         }
-        Self { keys, candidates, claim, ties_are_harmless: false }
+        Self { keys, candidates, claim, ties_are_harmless: false, is_vital: false }
     }
 
     /// Keeps only the candidates that pass.
@@ -149,6 +150,7 @@ impl Notebook {
         samples: &[S],
         judge: impl Fn([u64; N], &S) -> i32,
     ) -> Result<[u64; N], Failure> {
+        let question = Question { is_vital: true, ..question };
         self.decide(&question, samples, &judge)?.ok_or_else(|| {
             format!(
                 "{} was not found: at no offset is it true that {}. {HOW_TO_GO_ON}",
@@ -191,7 +193,11 @@ impl Notebook {
         samples: &[S],
         judge: &dyn Fn([u64; N], &S) -> i32,
     ) -> Result<Option<[u64; N]>, Failure> {
-        let mut ranking = count(&question.candidates, samples, judge);
+        let taken = question.keys.map(|key| self.layout.taken_beside(key));
+        let mut candidates = question.candidates.clone();
+        candidates
+            .retain(|values| !values.iter().zip(&taken).any(|(at, taken)| taken.iter().any(|it| it.contains(at))));
+        let mut ranking = count(&candidates, samples, judge);
         ranking.truncate(if ranking.first().is_some_and(Tally::is_convincing) { 2 } else { 0 });
         if question.keys.iter().any(|&key| self.given(key).is_some()) {
             ranking = self.check_overrides(question, samples, judge, ranking.first())?;
@@ -233,7 +239,9 @@ impl Notebook {
         let chosen = question.spell(best.values);
         let other = inferred.filter(|inferred| inferred.values != best.values && inferred.score > best.score);
         let other = other.map(|inferred| question.spell(inferred.values));
-        if best.is_refuted() || (best.agree == 0 && other.is_some()) {
+        // A snapshot must open even if the little that it kept makes a poor case for a value.
+        let is_trusted = !question.is_vital && question.keys.iter().all(|&key| self.profile.is_recorded(key));
+        if !is_trusted && (best.is_refuted() || (best.agree == 0 && other.is_some())) {
             let hint = other.map(|other| format!("; the memory points to {other}")).unwrap_or_default();
             let (claim, agree, votes) = (question.claim, best.agree, best.agree + best.disagree);
             return Err(format!(

@@ -4,6 +4,7 @@
 use super::{ADDRESS_LIMIT, Memory, PAGE, RangeSet, is_pointer, page_start};
 use crate::parallel;
 use rustc_hash::FxHashMap;
+use std::collections::hash_map::Entry;
 use std::ops::Range;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -15,7 +16,7 @@ const SLOW_SOURCE_GRANULE: u64 = 64 << 10;
 const PAGE_BYTES: u64 = PAGE as u64;
 
 /// `None` for a page that is known to be unreadable.
-type Page = Option<Box<[u8]>>;
+type Page = Option<Arc<[u8]>>;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Retention {
@@ -33,11 +34,14 @@ struct Cache {
 }
 
 impl Cache {
-    fn get(&mut self, page: u64) -> Option<&Page> {
-        if let Some(bytes) = self.older.remove(&(page / PAGE_BYTES)) {
-            self.recent.insert(page / PAGE_BYTES, bytes);
+    /// The page that holds an address.
+    #[inline]
+    fn get(&mut self, address: u64) -> Option<&Page> {
+        let number = address / PAGE_BYTES;
+        match self.recent.entry(number) {
+            Entry::Occupied(recent) => Some(recent.into_mut()),
+            Entry::Vacant(vacant) => Some(vacant.insert(self.older.remove(&number)?)),
         }
-        self.recent.get(&(page / PAGE_BYTES))
     }
 }
 
@@ -136,6 +140,15 @@ impl Reader {
     }
 
     pub fn array<const N: usize>(&self, address: u64) -> Option<[u8; N]> {
+        // Inference makes millions of these reads, nearly all within one cached page.
+        let cache = self.cache();
+        if cache.probes.is_none()
+            && let Some(page) = cache.recent.get(&(address / PAGE_BYTES))
+            && let Some(&bytes) = page.as_ref()?[(address % PAGE_BYTES) as usize..].first_chunk()
+        {
+            return Some(bytes);
+        }
+        drop(cache);
         let mut bytes = [0; N];
         self.read(address, &mut bytes).then_some(bytes)
     }
@@ -184,7 +197,10 @@ impl Reader {
         if self.retention == Retention::Recent && cache.recent.len() + missing.len() > GENERATION {
             cache.older = std::mem::take(&mut cache.recent);
         }
-        cache.recent.extend(missing.iter().map(|page| page / PAGE_BYTES).zip(loaded.into_iter().flatten()));
+        for (address, page) in missing.iter().zip(loaded.into_iter().flatten()) {
+            // If another thread has read it meanwhile, its bytes may already have been used.
+            cache.recent.entry(address / PAGE_BYTES).or_insert(page);
+        }
     }
 
     /// Calls `visit` with up to `length` bytes at each of the sorted `addresses`; with fewer where
@@ -195,9 +211,18 @@ impl Reader {
         }
         self.prefetch(addresses.iter().map(|&address| address..(address + length as u64).min(ADDRESS_LIMIT)));
         let mut buffer = vec![0; length];
-        for &address in addresses {
-            let count = self.copy(self.cache(), address, &mut buffer);
-            visit(&buffer[..count]);
+        // One look-up for each page keeps threads from queueing at the cache.
+        for neighbours in addresses.chunk_by(|&address, &next| page_start(address) == page_start(next)) {
+            let page = self.cache().get(neighbours[0]).cloned().flatten();
+            for &address in neighbours {
+                match page.as_ref().and_then(|page| page[(address % PAGE_BYTES) as usize..].get(..length)) {
+                    Some(bytes) => visit(bytes),
+                    None => {
+                        let count = self.copy(self.cache(), address, &mut buffer);
+                        visit(&buffer[..count]);
+                    }
+                }
+            }
         }
     }
 

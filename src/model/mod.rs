@@ -23,6 +23,7 @@ pub use runtime::*;
 pub use types::*;
 pub use value::*;
 
+use rustc_hash::FxHashSet;
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::iter::successors;
@@ -139,17 +140,25 @@ impl Model {
         self.values.as_ref().is_some_and(|values| values.read_memory(address, buffer))
     }
 
+    pub(crate) fn vtable_addresses(&self) -> BTreeSet<u64> {
+        let mut seen = FxHashSet::default();
+        self.objects.iter().map(|object| object.vtable).filter(|&vtable| seen.insert(vtable)).collect()
+    }
+
     /// Each vtable that an object uses, by address. A table's end is not recorded anywhere, so
     /// it is taken to run until the next known table or the first entry that is not code.
     pub fn vtables(&self) -> Vec<(u64, Vec<u64>)> {
-        let mut starts = BTreeSet::new();
-        for run in self.objects.chunk_by(|a, b| a.vtable == b.vtable) {
-            starts.insert(run[0].vtable);
-        }
-        let entry_at = |address: u64| {
+        self.vtables_at(&self.vtable_addresses(), |address| {
             let mut bytes = [0; 8];
             self.read_memory(address, &mut bytes).then(|| u64::from_le_bytes(bytes))
-        };
+        })
+    }
+
+    pub(crate) fn vtables_at(
+        &self,
+        starts: &BTreeSet<u64>,
+        entry_at: impl Fn(u64) -> Option<u64> + Copy,
+    ) -> Vec<(u64, Vec<u64>)> {
         let table = |&start: &u64| {
             let limit = start.saturating_add(MAX_VTABLE_SLOTS * 8);
             let end = starts.range(start..limit).nth(1).copied().unwrap_or(limit);

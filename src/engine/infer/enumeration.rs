@@ -63,7 +63,7 @@ impl Entries {
 
     pub fn extents(&self) -> impl Iterator<Item = Range<u64>> + use<> {
         let values = self.values.map(|values| values..values + self.count * 8);
-        [self.names..self.names + self.count * self.stride].into_iter().chain(values)
+        std::iter::once(self.names..self.names + self.count * self.stride).chain(values)
     }
 
     /// Whether these start and end with different names, better still with a closing `_MAX`.

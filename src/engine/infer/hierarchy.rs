@@ -141,7 +141,8 @@ impl Hierarchy {
             [Key::ObjectClass, Key::ObjectOuter].map(|key| notes.layout[key] + 8).into_iter().max().unwrap_or(0);
         let describes_core = |[at]: [u64; 1]| {
             let sizes = sizes_at(at);
-            let grows = |parent: u64, child: u64| parent < child && child <= LARGEST_CORE_TYPE;
+            let grows =
+                |parent: u64, child: u64| parent < child && child <= LARGEST_CORE_TYPE && child.is_multiple_of(8);
             sizes.object >= header_end
                 && sizes.structure >= (at + 4).max(self.super_offset + 8)
                 && grows(sizes.object, sizes.field)

@@ -111,7 +111,13 @@ fn measure(known: &Evidence, list: &Declarations, [size, offset]: [u64; 2]) -> V
 fn settle_dimension(known: &Evidence, members: &[Member], notes: &mut Notebook) -> Result<(), Failure> {
     let reader = known.reader;
     let claim = "that many elements fit before the next member, and fixed arrays fill the room";
-    let question = Question::new(Key::PropertyArrayDim, offsets(8, PROPERTY_WINDOW, 4), claim);
+    // Up to UE 5.2 an owner is followed by a bool, which is 1 in every member too.
+    let owner = notes.layout.get(Key::FieldOwner);
+    let is_untagged =
+        |owner: &u64| members.iter().take(1).any(|it| reader.u8(it.address + owner).is_some_and(|low| low & 1 == 0));
+    let owner_flag = owner.filter(is_untagged).map(|owner| owner + 8);
+    let question =
+        Question::new(Key::PropertyArrayDim, offsets(8, PROPERTY_WINDOW, 4), claim).only(|[at]| Some(at) != owner_flag);
     let [offset] = notes.require(question, members, |[at], member| {
         let count = reader.u8(member.address + at).map_or(0, u64::from);
         match count * u64::from(member.size) {

@@ -36,8 +36,8 @@ const POINTERS: [(Key, Target, Option<Key>); 12] = [
     (Key::DelegatePropertySignature, Target::OptionalType(Role::Function), None),
     (Key::ArrayPropertyInner, Target::Inner, None),
     (Key::SetPropertyElement, Target::Inner, None),
-    (Key::MapPropertyKey, Target::Inner, None),
-    (Key::MapPropertyValue, Target::Inner, Some(Key::MapPropertyKey)),
+    (Key::MapPropertyKeys, Target::Inner, None),
+    (Key::MapPropertyValues, Target::Inner, Some(Key::MapPropertyKeys)),
     (Key::OptionalPropertyValue, Target::Inner, None),
 ];
 
@@ -57,7 +57,7 @@ pub(crate) fn own_members(kind: PropertyKind) -> &'static [Key] {
         }
         Array(_) => &[Key::ArrayPropertyInner],
         Set { .. } => &[Key::SetPropertyElement],
-        Map { .. } => &[Key::MapPropertyKey, Key::MapPropertyValue],
+        Map { .. } => &[Key::MapPropertyKeys, Key::MapPropertyValues],
         Optional(_) => &[Key::OptionalPropertyValue],
         _ => &[],
     }
@@ -175,9 +175,13 @@ fn settle_pointer(
         _ if Some(at) == taken => -1,
         (Target::OptionalType(_), None) if reader.u64(property + at) == Some(0) => 0,
         (_, None) => -1,
-        (Target::Type(role) | Target::OptionalType(role), Some(pointer)) => verdict(known.role(pointer) == Some(role)),
+        // A type that was lost to damage must not count against the right offset.
+        (Target::Type(role) | Target::OptionalType(role), Some(pointer)) => match known.role(pointer) {
+            Some(Role::Instance) | None if reader.is_mapped(pointer) => 0,
+            found => verdict(found == Some(role)),
+        },
         (Target::Inner, Some(inner)) => {
-            let starts_pair = key != Key::MapPropertyKey || reader.u32(inner + offset_of_inner) == Some(0);
+            let starts_pair = key != Key::MapPropertyKeys || reader.u32(inner + offset_of_inner) == Some(0);
             verdict(starts_pair && is_owned_by(reader, inner, shape.owner, property))
         }
     };

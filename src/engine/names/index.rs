@@ -48,6 +48,7 @@ impl NameIndex {
         }
     }
 
+    #[inline]
     fn text(&self, id: u32) -> Option<NameId> {
         let (&(used, before), bit) = (self.groups.get(id as usize / 64)?, 1 << (id % 64));
         (used & bit != 0).then(|| NameId::from_index((before + (used & (bit - 1)).count_ones()) as usize))

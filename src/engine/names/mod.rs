@@ -40,12 +40,14 @@ enum Storage {
     Table(Table),
 }
 
+/// By id and block shift.
+type Texts = FxHashMap<(u32, u64), Option<Rc<str>>>;
+
 /// Names where they lie in memory, to be looked up one by one or read all at once.
 pub(crate) struct NameSource {
     storage: Storage,
     rule: Option<Rule>,
-    /// By id and block shift.
-    known: RefCell<FxHashMap<(u32, u64), Option<Rc<str>>>>,
+    known: RefCell<Texts>,
     /// The entries that were looked up.
     pub seen: RefCell<RangeSet>,
 }

@@ -24,39 +24,45 @@ impl ModelBuilder<'_> {
             by_slot[census.slots[position] as usize] = position as u32;
         }
         by_slot.retain(|&position| position != u32::MAX);
+        let standing = by_slot.len();
         let mut ids = vec![None; standings.len()];
-        let mut class_ids = vec![None; standings.len()];
-        for (index, &position) in by_slot.iter().enumerate() {
+        for (index, position) in by_slot.into_iter().enumerate() {
             let (id, position) = (ObjectId::from_index(index), position as usize);
             ids[position] = Some(id);
             if let Some(kind) = self.add_definition(id, self.types.roles[position]) {
                 self.definitions.insert(census.addresses[position], kind);
-                class_ids[position] = self.struct_at(census.addresses[position], StructKind::Class);
             }
         }
-        let mut objects = Vec::with_capacity(by_slot.len());
-        for position in by_slot.into_iter().map(|position| position as usize) {
-            let (header, address) = (&census.headers[position], census.addresses[position]);
-            let kind = match self.types.roles[position] {
-                Role::Instance => ObjectKind::Instance,
-                Role::Package => ObjectKind::Package,
-                Role::Property => ObjectKind::Property,
-                _ => self.definitions[&address],
-            };
-            objects.push(Object {
-                address,
-                vtable: header.vtable,
-                name: self.names.resolve(&header.name).expect("checked"),
-                slot: census.slots[position],
-                flags: header.flags,
-                class: header.class.position().and_then(|class| class_ids[class]),
-                outer: header.outer.position().and_then(|outer| ids[outer]),
-                kind,
-            });
+        // The census is read in its own order, which misses the processor's cache once an object and not five times.
+        let mut objects = Vec::new();
+        for (position, id) in ids.iter().enumerate().filter_map(|(position, id)| Some((position, (*id)?))) {
+            let object = self.object(&census, &ids, position);
+            objects.resize(standing, object);
+            objects[id.index()] = object;
         }
         self.model.objects = Table::from(objects);
         self.report_losses(&census);
         self.index_addresses(census.addresses, &ids);
+    }
+
+    fn object(&self, census: &Census, ids: &[Option<ObjectId>], position: usize) -> Object {
+        let (header, address) = (&census.headers[position], census.addresses[position]);
+        let class = header.class.position().and_then(|class| self.definitions.get(&census.addresses[class]));
+        Object {
+            address,
+            vtable: header.vtable,
+            name: self.names.resolve(&header.name).expect("checked"),
+            slot: census.slots[position],
+            flags: header.flags,
+            class: if let Some(&ObjectKind::Struct(class)) = class { Some(class) } else { None },
+            outer: header.outer.position().and_then(|outer| ids[outer]),
+            kind: match self.types.roles[position] {
+                Role::Instance => ObjectKind::Instance,
+                Role::Package => ObjectKind::Package,
+                Role::Property => ObjectKind::Property,
+                _ => self.definitions[&address],
+            },
+        }
     }
 
     /// An object stands if its name and class do, and its outers lead to a package in a sane number of steps.
@@ -119,9 +125,8 @@ impl ModelBuilder<'_> {
     fn report_losses(&mut self, census: &Census) {
         let dropped = census.addresses.len() + census.repeated - self.model.objects.len();
         if dropped > 0 {
-            self.notes.problem(format!(
-                "{dropped} objects were left out: they were being made or freed while the memory was read, or it is damaged."
-            ));
+            let subject = if dropped == 1 { "1 object was".to_owned() } else { format!("{dropped} objects were") };
+            self.notes.problem(format!("{subject} left out: made or freed while the memory was read, or damaged."));
         }
         if census.unreadable_slots > 0 {
             self.notes.problem(format!("{} slots of the object array could not be read.", census.unreadable_slots));

@@ -138,7 +138,7 @@ impl PropertyReader<'_, '_> {
     fn inner(&mut self, address: u64, key: Key, depth: usize) -> Option<PropertyId> {
         let inner = self.builder.reader.pointer(address + self.builder.notes.layout.get(key)?)?;
         // With one owner each, and a map's two kept apart, nested properties form a tree.
-        let is_repeat = key == Key::MapPropertyValue && self.word(address, Key::MapPropertyKey) == Some(inner);
+        let is_repeat = key == Key::MapPropertyValues && self.word(address, Key::MapPropertyKeys) == Some(inner);
         let is_owned = is_owned_by(self.builder.reader, inner, self.shape.owner, address);
         (is_owned && !is_repeat && depth + 1 < MAX_TYPE_DEPTH).then(|| self.read(inner, depth + 1))?
     }
@@ -181,8 +181,8 @@ impl PropertyReader<'_, '_> {
             }
             Map { .. } => {
                 let (key, value) =
-                    (self.inner(at, Key::MapPropertyKey, depth)?, self.inner(at, Key::MapPropertyValue, depth)?);
-                Map { key, value, stride: self.slot_stride(at, Key::MapPropertyValue, value).unwrap_or(0) }
+                    (self.inner(at, Key::MapPropertyKeys, depth)?, self.inner(at, Key::MapPropertyValues, depth)?);
+                Map { key, value, stride: self.slot_stride(at, Key::MapPropertyValues, value).unwrap_or(0) }
             }
             plain => plain,
         })

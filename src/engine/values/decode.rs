@@ -87,13 +87,8 @@ impl<'a> Decoder<'a> {
                 enumeration.map_or(Value::Int(number), |id| Value::Enum(id, number))
             }
             Name => Value::Name(values.names.resolve(bytes)?),
-            Object(_) | Class { .. } | Interface(_) => match u64_at(bytes, 0)? {
-                0 => Value::Object(None),
-                address => {
-                    model.object_at(address).map_or(Value::Address(address), |object| Value::Object(Some(object)))
-                }
-            },
-            WeakObject(_) => Value::Object(values.weak_target(model, bytes)),
+            Object(_) | Class { .. } | Interface(_) => self.pointer(u64_at(bytes, 0)?),
+            WeakObject(_) => self.pointer(values.weak_target(bytes)?),
             LazyObject(_) => {
                 let words = bytes.last_chunk::<16>()?.as_chunks().0.iter().copied().map(u32::from_le_bytes);
                 Value::Str(words.map(|word| format!("{word:08X}")).collect())
@@ -173,11 +168,18 @@ impl<'a> Decoder<'a> {
         }
     }
 
+    fn pointer(&self, address: u64) -> Value {
+        match address {
+            0 => Value::Object(None),
+            _ => self.model.object_at(address).map_or(Value::Address(address), |object| Value::Object(Some(object))),
+        }
+    }
+
     fn delegate(&self, bytes: &[u8]) -> Option<Value> {
         let names = &self.values.names;
         let function =
             names.resolve(bytes.get(WEAK_POINTER_SIZE.max(bytes.len().checked_sub(names.name_size)? & !7)..)?)?;
-        Some(Value::Delegate { object: self.values.weak_target(self.model, bytes), function })
+        Some(Value::Delegate { object: self.model.object_at(self.values.weak_target(bytes)?), function })
     }
 
     /// A soft pointer ends with a reflected path: some names, then a string.

@@ -48,16 +48,18 @@ impl MemoryValues {
         self.flattened[id.index()].get_or_init(|| model.all_properties(id).collect())
     }
 
-    /// The object of the weak pointer at the start of `bytes`, unless it is gone.
-    fn weak_target(&self, model: &Model, bytes: &[u8]) -> Option<ObjectId> {
-        let serial = u32_at(bytes, 4).filter(|&serial| serial != 0)?;
-        let slot = u32_at(bytes, 0).filter(|&slot| slot < self.array.count)?;
+    /// The address that the weak pointer at the start of `bytes` stands for: zero if its object is gone,
+    /// and `None` if that cannot be told.
+    fn weak_target(&self, bytes: &[u8]) -> Option<u64> {
+        let (slot, serial) = (u32_at(bytes, 0)?, u32_at(bytes, 4)?);
+        if serial == 0 || slot >= self.array.count {
+            return Some(0);
+        }
         let item = self.reader.bytes(self.array.item_address(&self.reader, slot)?, self.array.item.size as usize)?;
         // Items differ in where they have the serial number, and nothing else in one is likely to equal it.
         let pointer = self.array.item.object_offset as usize;
         let mut numbers = (0..item.len()).step_by(4).filter(|at| !(pointer..pointer + 8).contains(at));
-        numbers.find(|&at| u32_at(&item, at) == Some(serial))?;
-        model.object_at(u64_at(&item, pointer)?)
+        if numbers.any(|at| u32_at(&item, at) == Some(serial)) { u64_at(&item, pointer) } else { Some(0) }
     }
 }
 
