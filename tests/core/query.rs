@@ -75,7 +75,8 @@ fn filters_narrow_a_search_and_explain_their_mistakes() {
     assert_eq!(found(&game, "flag:FUNC_NetServer in:lighthouse"), ["ServerRow"]);
     assert_eq!(found(&game, "uses:FLogEntry"), ["Logbook", "Entry"]);
     assert_eq!(found(&game, "kind:name,entry drizzle"), ["Drizzle"]);
-    for (query, hint) in [("kind:", "kind: takes"), ("is:nothing", "No type is named"), ("flag:x", "No flag is named")] {
+    for (query, hint) in [("kind:", "kind: takes"), ("is:nothing", "No type is named"), ("flag:x", "No flag is named")]
+    {
         assert!(game.find(query).note.unwrap().starts_with(hint), "{query}");
     }
 }
@@ -123,7 +124,8 @@ fn any_search_gets_an_answer_whose_links_resolve() {
 #[test]
 fn an_index_picks_among_objects_that_share_a_path() {
     let mut model = explore(&Graph::game()).model;
-    let boats = ["Petrel", "Marigold"].map(|name| model.find_path(&KEEPER.replace("BP_Keeper_C_0", &format!("Boat_{name}")))[0]);
+    let boats = ["Petrel", "Marigold"]
+        .map(|name| model.find_path(&KEEPER.replace("BP_Keeper_C_0", &format!("Boat_{name}")))[0]);
     model.objects[boats[1]].name = model.objects[boats[0]].name;
     let game = Explorer::new(model);
     for boat in boats {
@@ -184,7 +186,10 @@ fn values_open_on_request_and_name_the_default_that_they_left() {
     let mut request = ValueRequest { only_changed: true, ..ValueRequest::default() };
     let changed = rows(&request);
     let named = |name: &str| changed.iter().find(|row| row.name == name);
-    assert_eq!(named("Health").map(|row| (text(&row.value), row.default.as_deref())), Some(("87.5".into(), Some("100.0"))));
+    assert_eq!(
+        named("Health").map(|row| (text(&row.value), row.default.as_deref())),
+        Some(("87.5".into(), Some("100.0")))
+    );
     assert!(named("Stamina").is_none());
     assert!(named("CapsuleComponent").is_none(), "its own copy of a default component is no change");
     assert_eq!(text(&named("Skills").unwrap().value).matches(" | ").count(), 2);

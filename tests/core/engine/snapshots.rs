@@ -1,0 +1,80 @@
+//! What a snapshot holds, and that old ones keep opening.
+
+use super::oracle::{assert_exact, jmap};
+use super::{capture, message, open};
+use flate2::{Decompress, FlushDecompress, Status};
+use test_engine::{Graph, Layout, SECRETS, build};
+use uescope::model::{Origin, Value};
+
+const HEADER_SIZE: usize = 20;
+
+/// The secrets in a snapshot's deflate streams, which are found here without the reader's help.
+pub fn secrets_in(snapshot: &[u8]) -> Vec<&'static str> {
+    let (mut rest, mut plain) = (&snapshot[HEADER_SIZE..], Vec::new());
+    while !rest.is_empty() {
+        let mut inflater = Decompress::new(false);
+        plain.reserve(1 << 20);
+        assert_eq!(inflater.decompress_vec(rest, &mut plain, FlushDecompress::Finish).unwrap(), Status::StreamEnd);
+        rest = &rest[inflater.total_in() as usize..];
+    }
+    let is_there = |secret: &&str| {
+        let wide: Vec<u8> = secret.encode_utf16().flat_map(u16::to_le_bytes).collect();
+        [secret.as_bytes(), &wide].iter().any(|spelling| memchr::memmem::find(&plain, spelling).is_some())
+    };
+    SECRETS.into_iter().filter(is_there).collect()
+}
+
+#[test]
+fn only_a_full_snapshot_holds_secrets() {
+    for name in ["4.12", "4.21", "4.24", "4.27-editor", "5.3", "5.4-linux", "5.5-versioned", "5.8"] {
+        let dump = build(&Layout::named(name).unwrap(), &Graph::game()).minidump();
+        assert!(secrets_in(&capture(dump.clone(), false).bytes).starts_with(&SECRETS[..3]), "{name}");
+        assert_eq!(secrets_in(&capture(dump, true).bytes), [""; 0], "{name}");
+    }
+}
+
+#[test]
+fn a_full_snapshot_can_be_reduced_to_its_types() {
+    let image = build(&Layout::stock("5.3"), &Graph::game());
+    let reduced = capture(capture(image.minidump(), false).bytes, true).bytes;
+    assert_eq!(secrets_in(&reduced), [""; 0]);
+    let again = assert_exact(open(capture(reduced, false).bytes), &image);
+    assert_eq!(again.program.origin, Origin::TypesOnlySnapshot);
+    assert!(again.objects.ids().all(|object| again.members(object).is_none()));
+}
+
+#[test]
+fn capturing_twice_gives_the_same_bytes() {
+    let dump = build(&Layout::stock("4.27"), &Graph::game()).minidump();
+    assert!(capture(dump.clone(), false).bytes == capture(dump, false).bytes);
+}
+
+#[test]
+fn a_newer_format_asks_for_a_newer_reader() {
+    let mut snapshot = include_bytes!("../../fixtures/snapshot/v1.uesnap").to_vec();
+    snapshot[8] = 99;
+    assert!(message(open(snapshot)).contains("format version 99"));
+}
+
+/// The files were captured from the test engine's game under the 5.5 layout. They are never made again.
+#[test]
+fn files_of_format_1_open_whole() {
+    let full = open(include_bytes!("../../fixtures/snapshot/v1.uesnap").to_vec()).unwrap();
+    let types = open(include_bytes!("../../fixtures/snapshot/v1-types-only.uesnap").to_vec()).unwrap();
+    assert_eq!((&full.problems, &types.problems), (&vec![], &vec![]));
+    assert_eq!(full.counts(), types.counts());
+    let counts = full.counts();
+    assert_eq!(
+        [counts.objects, counts.classes, counts.structs, counts.enums, counts.functions],
+        [436, 109, 49, 25, 69]
+    );
+    assert_eq!(full.program.engine.as_ref().unwrap().to_string(), "5.5.2");
+
+    let keeper = full.find_path("/Game/Maps/Island.Island:PersistentLevel.BP_Keeper_C_0")[0];
+    let members = full.members(keeper).unwrap();
+    assert_eq!(members.iter().find(|member| full.property_name(member.0) == "Coins").unwrap().1, Value::Int(142));
+    assert!(String::from_utf8(jmap(&full)).unwrap().contains("Grandmother’s sextant"));
+
+    let refusal = message(open(include_bytes!("../../fixtures/snapshot/v1-diagnostic.uesnap").to_vec()));
+    assert!(refusal.contains("the names are obfuscated"), "{refusal}");
+}

@@ -1,0 +1,6 @@
+//! Tests of the library, as one program to save link time.
+
+mod diff;
+mod engine;
+mod query;
+mod real_games;
