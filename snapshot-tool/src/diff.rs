@@ -1,6 +1,7 @@
 //! `diff`: what changed between two inputs.
 
 use crate::reflection::{self, ProfileArgument};
+use crate::terminal::tell;
 use anyhow::Result;
 use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
@@ -24,7 +25,7 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments) -> Result<()> {
     let open = |path| reflection::open(path, &arguments.profile).map(Explorer::new);
     let diff = diff(&open(&arguments.old)?, &open(&arguments.new)?);
-    diff.notes.iter().for_each(|note| eprintln!("note: {note}"));
+    diff.notes.iter().for_each(|note| tell(format_args!("note: {note}")));
     let mut out = BufWriter::new(io::stdout().lock());
     if arguments.json {
         writeln!(out, "{}", serde_json::to_string(&diff)?)?;

@@ -3,6 +3,7 @@
 use crate::files;
 use crate::folder_output::FolderOutput;
 use crate::reflection::{self, ProfileArgument};
+use crate::terminal::tell;
 use anyhow::{Context, Result};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::error::ErrorKind;
@@ -11,7 +12,6 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use uescope::formats::{self, ExportOptions, Format, NEWEST_USMAP_VERSION};
 use uescope::model::{Model, merge};
-use uescope::text::printable;
 
 const EXAMPLES: &str = "Examples:
   snapshot-tool export Game.uesnap --format usmap -o Mappings.usmap
@@ -56,7 +56,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
     let Arguments { format, all, packages, usmap_version, output, .. } = arguments;
     let options = ExportOptions { format, all, packages, usmap_version: usmap_version.unwrap_or(NEWEST_USMAP_VERSION) };
     for warning in write(&model, &options, &output)? {
-        eprintln!("warning: {}", printable(&warning));
+        tell(format_args!("warning: {warning}"));
     }
     // Freeing a large model piece by piece takes longer than some exports do.
     std::mem::forget(model);

@@ -1,5 +1,6 @@
 //! An export of several files, which stay hidden until all of them are written.
 
+use crate::interrupt::{self, Cleanup};
 use anyhow::{Context, Result, bail};
 use std::collections::BTreeSet;
 use std::fs::{self, File};
@@ -11,6 +12,7 @@ use uescope::formats::{SDK_BANNER, Sink};
 pub struct FolderOutput {
     destination: PathBuf,
     staging: TempDir,
+    _cleanup: Cleanup,
     /// Relative to either folder.
     written: Vec<PathBuf>,
     current: Option<BufWriter<File>>,
@@ -31,17 +33,17 @@ impl FolderOutput {
             beside
         });
         let staging = staging.with_context(|| format!("cannot write {}", destination.display()))?;
-        Ok(Self { destination: destination.to_owned(), staging, written: Vec::new(), current: None })
+        let _cleanup = Cleanup::of(staging.path());
+        Ok(Self { destination: destination.to_owned(), staging, _cleanup, written: Vec::new(), current: None })
     }
 
     /// A new folder appears at once. In one that exists, files of other origin are left alone.
     pub fn finish(mut self) -> Result<()> {
         let result = self.close_file().and_then(|()| {
-            if self.destination.is_dir() {
-                self.move_files()
-            } else {
-                fs::rename(self.staging.path(), &self.destination)
-            }
+            interrupt::postponed(|| match self.destination.is_dir() {
+                true => self.move_files(),
+                false => fs::rename(self.staging.path(), &self.destination),
+            })
         });
         result.with_context(|| format!("cannot write {}", self.destination.display()))
     }
@@ -78,8 +80,11 @@ impl Sink for FolderOutput {
     fn start_file(&mut self, name: &str) -> io::Result<&mut dyn Write> {
         self.close_file()?;
         let path = self.staging.path().join(name);
-        path.parent().map_or(Ok(()), fs::create_dir_all)?;
+        let file = interrupt::postponed(|| {
+            path.parent().map_or(Ok(()), fs::create_dir_all)?;
+            File::create_new(&path)
+        })?;
         self.written.push(name.into());
-        Ok(self.current.insert(BufWriter::new(File::create_new(path)?)))
+        Ok(self.current.insert(BufWriter::new(file)))
     }
 }

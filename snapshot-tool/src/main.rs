@@ -1,5 +1,8 @@
 //! The command line: the only code that opens processes, paths or sockets.
 
+// These macros panic on a closed pipe. Write to a locked stdout, or use `terminal::tell`.
+#![warn(clippy::print_stdout, clippy::print_stderr)]
+
 mod capture;
 mod crash;
 mod diff;
@@ -7,17 +10,29 @@ mod export;
 mod files;
 mod folder_output;
 mod info;
+mod interrupt;
+mod list;
+mod process;
 mod progress;
 mod reflection;
 mod show;
+mod terminal;
 
-use clap::{Parser, Subcommand};
-use std::io;
+use clap::{CommandFactory, Parser, Subcommand};
+use std::io::{self, Write};
 use std::process::ExitCode;
 
 /// Captures and inspects Unreal Engine programs and their crash reports.
 #[derive(Parser)]
-#[command(version)]
+#[command(
+    version,
+    after_help = "With no command, it offers to capture a running program.
+
+Examples:
+  snapshot-tool capture --name Game-Win64-Shipping.exe -o Game.uesnap
+  snapshot-tool export Game.uesnap --format cpp -o SDK
+  snapshot-tool crash show Saved/Crashes"
+)]
 struct Arguments {
     #[command(subcommand)]
     command: Option<Command>,
@@ -25,6 +40,8 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Show the running programs that look like Unreal
+    List(list::Arguments),
     /// Make a snapshot of a running program or of a dump
     Capture(capture::Arguments),
     /// Count what an input holds, and show the inferred layout with its evidence
@@ -34,38 +51,91 @@ enum Command {
     /// Write a C++ SDK, mappings or another format
     Export(export::Arguments),
     /// Show what changed between two inputs
+    #[command(after_help = "Examples:
+  snapshot-tool diff before.uesnap after.uesnap
+  snapshot-tool diff old.usmap new.usmap --json")]
     Diff(diff::Arguments),
     /// Read, group, pack and receive crash reports
-    #[command(subcommand)]
+    #[command(
+        subcommand,
+        after_help = "Examples:
+  snapshot-tool crash show upload.uecrash
+  snapshot-tool crash group Saved/Crashes"
+    )]
     Crash(crash::Command),
+    /// Print a script that completes commands and options in a shell
+    #[command(after_help = "Examples:
+  snapshot-tool completions bash > ~/.local/share/bash-completion/completions/snapshot-tool
+  snapshot-tool completions powershell | Out-String | Invoke-Expression")]
+    Completions {
+        /// The shell that will read the script
+        shell: clap_complete::Shell,
+    },
 }
 
 fn run(command: Option<Command>) -> anyhow::Result<()> {
     match command {
+        Some(Command::List(arguments)) => list::run(&arguments),
         Some(Command::Capture(arguments)) => capture::run(&arguments),
         Some(Command::Info(arguments)) => info::run(&arguments),
         Some(Command::Show(arguments)) => show::run(arguments),
         Some(Command::Export(arguments)) => export::run(arguments),
         Some(Command::Diff(arguments)) => diff::run(&arguments),
         Some(Command::Crash(command)) => crash::run(command),
-        None => Ok(()),
+        Some(Command::Completions { shell }) => Ok(print_completions(shell)?),
+        None => capture::run(&capture::Arguments::default()),
     }
 }
 
+fn print_completions(shell: clap_complete::Shell) -> io::Result<()> {
+    // The generator panics if it cannot write.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Arguments::command(), env!("CARGO_BIN_NAME"), &mut script);
+    io::stdout().write_all(&script)
+}
+
 fn is_closed_pipe(error: &anyhow::Error) -> bool {
-    let mut causes = error.chain().filter_map(|cause| cause.downcast_ref::<io::Error>());
-    causes.any(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
+    error.chain().any(|cause| {
+        let kind = cause.downcast_ref().map(io::Error::kind);
+        kind.or_else(|| cause.downcast_ref::<serde_json::Error>()?.io_error_kind()) == Some(io::ErrorKind::BrokenPipe)
+    })
 }
 
 fn main() -> ExitCode {
-    match run(Arguments::parse().command) {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
-        Err(error) => {
-            for line in format!("error: {error:#}").lines() {
-                eprintln!("{}", uescope::text::printable(line));
-            }
+    let code = match Arguments::try_parse().map(|arguments| run(arguments.command)) {
+        Ok(Err(error)) if !is_closed_pipe(&error) => {
+            format!("error: {error:#}").lines().for_each(terminal::tell);
             ExitCode::FAILURE
         }
+        Ok(_) => ExitCode::SUCCESS,
+        Err(help_or_misuse) => {
+            let _ = help_or_misuse.print();
+            ExitCode::from(help_or_misuse.exit_code() as u8)
+        }
+    };
+    terminal::wait_before_closing();
+    code
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn check_examples(command: &clap::Command) {
+        let help = command.get_after_help().map(ToString::to_string).unwrap_or_default();
+        let examples: Vec<_> = help.lines().filter(|line| line.starts_with("  snapshot-tool ")).collect();
+        assert!(!examples.is_empty(), "`{}` has no example", command.get_name());
+        for example in examples {
+            let words = example.split(['>', '|', '#']).next().unwrap().split_whitespace();
+            if let Err(error) = Arguments::try_parse_from(words) {
+                panic!("{example}: {error}");
+            }
+        }
+        command.get_subcommands().for_each(check_examples);
+    }
+
+    #[test]
+    fn every_command_has_examples_that_parse() {
+        check_examples(&Arguments::command());
     }
 }

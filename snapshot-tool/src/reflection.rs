@@ -1,10 +1,10 @@
 //! Opens an input that holds reflection data, for the commands that read one.
 
 use crate::files;
+use crate::terminal::tell;
 use anyhow::{Context, Result, ensure};
 use std::path::{Path, PathBuf};
 use uescope::model::Model;
-use uescope::text::printable;
 use uescope::{NamedSource, Options, Profile};
 
 /// A folder that is one input has a handful of files.
@@ -48,7 +48,7 @@ pub fn read(sources: &[NamedSource], profile: &ProfileArgument) -> Result<Model>
 }
 
 pub fn print_problems(problems: &[String]) {
-    problems.iter().for_each(|problem| eprintln!("problem: {}", printable(problem)));
+    problems.iter().for_each(|problem| tell(format_args!("problem: {problem}")));
 }
 
 /// Opens a file or a folder, and prints its problems.

@@ -6,6 +6,7 @@ mod pack;
 mod receive;
 mod show;
 
+use crate::terminal::tell;
 use anyhow::Result;
 use clap::Subcommand;
 
@@ -40,12 +41,6 @@ pub fn run(command: Command) -> Result<()> {
         Command::Pack(arguments) => pack::pack(arguments),
         Command::Receive(arguments) => receive::run(arguments),
     }
-}
-
-/// Tells of progress or a problem. A closed stderr is no reason to stop.
-fn tell(text: impl std::fmt::Display) {
-    use std::io::Write;
-    let _ = writeln!(std::io::stderr(), "{}", uescope::text::printable(&text.to_string()));
 }
 
 fn warn_of(source: &str, problems: &[String]) {

@@ -4,4 +4,6 @@ mod capture;
 mod crash;
 mod diff;
 mod formats;
+mod host;
+mod plumbing;
 mod support;

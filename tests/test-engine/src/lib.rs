@@ -8,6 +8,7 @@ mod layout;
 mod memory;
 mod minidump;
 mod program;
+mod secrets;
 mod version;
 
 use std::sync::Arc;
@@ -17,11 +18,8 @@ pub use layout::{ArrayLayout, Configuration, Edit, Fill, Layout, NameCipher, Nam
 pub use memory::{Churn, DATA_SIZE, Globals, Host, PROCESS_EVENT_SLOT, Region};
 use memory::{Module, Modules, Writer};
 use program::Program;
+pub use secrets::{SECRETS, secrets_in};
 pub use version::Version;
-
-/// Text that a snapshot of types alone must not hold, in UTF-8 or UTF-16. The first two are string values of the game,
-/// the third lies right behind allocations of every sort, and the fourth touches the globals.
-pub const SECRETS: [&str; 4] = ["token-7f3a9c1e", "pass=kittiwake", "heap-secret!", "data-secret!"];
 
 /// A program's memory.
 pub struct Image {

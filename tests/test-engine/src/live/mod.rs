@@ -1,13 +1,14 @@
 //! The engine as a running process: globals in this program's data, structures on its heap.
 
 mod code;
+mod protection;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use memmap2::MmapMut;
 use test_engine::{Churn, DATA_SIZE, Graph, Host, Image, Layout, Region};
 
@@ -39,6 +40,8 @@ enum Mode {
     Churn,
     /// The globals are still empty
     Starting,
+    /// Other programs may not read this one
+    Protected,
 }
 
 pub fn run(
@@ -54,6 +57,7 @@ pub fn run(
             std::process::exit(call_library(library, image)?);
         }
     }
+    ensure!(options.mode != Mode::Protected || protection::forbid_reading(), "cannot protect this process");
     exit_later(Duration::from_secs(options.seconds));
     writeln!(std::io::stdout(), "ready {}", std::process::id())?;
     match image {
