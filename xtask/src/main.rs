@@ -2,6 +2,7 @@
 
 mod bench;
 mod check;
+mod dist;
 mod page;
 mod setup;
 mod shell;
@@ -11,7 +12,6 @@ mod windows;
 use anyhow::Result;
 use clap::Parser;
 use shell::{Profile, Run, npm};
-use std::fs;
 
 /// Sets up, builds, tests and packs the project.
 #[derive(Parser)]
@@ -62,7 +62,7 @@ fn main() -> Result<()> {
             npm("serve").args(["--port", &port.to_string()]).run()
         }
         Task::Test => check::everything(),
-        Task::Dist => dist(),
+        Task::Dist => dist::write(),
         Task::Bench(arguments) => bench::run(&arguments),
         Task::Lint => check::lint(),
         Task::Wasm { core: true, release } => page::build_module(Profile::new(release), page::MODULES[0]),
@@ -81,19 +81,4 @@ fn in_browser(command: &mut std::process::Command) -> Result<()> {
     setup::install(setup::BROWSERS)?;
     page::build(Profile::Dev)?;
     command.run()
-}
-
-fn dist() -> Result<()> {
-    page::build(Profile::Release)?;
-    shell::cargo().args(["build", "--release", "--package", "snapshot-tool"]).run()?;
-    let windows_tool = windows::build_for_release()?;
-
-    let dist = shell::root().join("dist");
-    shell::empty_folder(&dist)?;
-    shell::copy_into(&Profile::Release.program("snapshot-tool"), &dist)?;
-    shell::copy_into(&windows_tool, &dist)?;
-    shell::copy_folder("www/dist".as_ref(), &dist.join("viewer"))?;
-    fs::rename(dist.join("viewer/uescope.html"), dist.join("uescope.html"))?;
-    eprintln!("Wrote {}", dist.display());
-    Ok(())
 }
