@@ -1,9 +1,8 @@
 //! Programs that hide their data, and the diagnostic snapshot of one that cannot be read.
 
 use super::oracle::assert_exact;
-use super::snapshots::secrets_in;
 use super::{capture, failed_inference, message, open, open_with};
-use test_engine::{Edit, Graph, Layout, NameCipher, build};
+use test_engine::{Edit, Graph, Layout, NameCipher, build, secrets_in};
 use uescope::capture::Outcome;
 
 const ROLLING: &str = "[Names]\nDecode = 'byte ^ (position * 7 + length)'";

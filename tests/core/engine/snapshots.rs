@@ -2,27 +2,8 @@
 
 use super::oracle::{assert_exact, jmap};
 use super::{capture, message, open};
-use flate2::{Decompress, FlushDecompress, Status};
-use test_engine::{Graph, Layout, SECRETS, build};
+use test_engine::{Graph, Layout, SECRETS, build, secrets_in};
 use uescope::model::{Origin, Value};
-
-const HEADER_SIZE: usize = 20;
-
-/// The secrets in a snapshot's deflate streams, which are found here without the reader's help.
-pub fn secrets_in(snapshot: &[u8]) -> Vec<&'static str> {
-    let (mut rest, mut plain) = (&snapshot[HEADER_SIZE..], Vec::new());
-    while !rest.is_empty() {
-        let mut inflater = Decompress::new(false);
-        plain.reserve(1 << 20);
-        assert_eq!(inflater.decompress_vec(rest, &mut plain, FlushDecompress::Finish).unwrap(), Status::StreamEnd);
-        rest = &rest[inflater.total_in() as usize..];
-    }
-    let is_there = |secret: &&str| {
-        let wide: Vec<u8> = secret.encode_utf16().flat_map(u16::to_le_bytes).collect();
-        [secret.as_bytes(), &wide].iter().any(|spelling| memchr::memmem::find(&plain, spelling).is_some())
-    };
-    SECRETS.into_iter().filter(is_there).collect()
-}
 
 #[test]
 fn only_a_full_snapshot_holds_secrets() {
