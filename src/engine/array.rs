@@ -255,6 +255,9 @@ impl ObjectArray {
         let evidence = "it leads to slots whose objects store their own index";
         notes.record(Key::ObjectsAddress, self.header.start, evidence);
         notes.record(Key::ObjectsItemsOffset, storage.items_offset.into(), evidence);
+        if storage.count_offset.is_none() {
+            notes.problem("Objects.CountOffset was not found, so the array is read up to its last object.");
+        }
         if let Some(offset) = storage.count_offset {
             let evidence = format!("{} is the header's least number that leaves no object out", self.count);
             notes.record(Key::ObjectsCountOffset, offset.into(), evidence);

@@ -3,9 +3,12 @@
 use super::array::ObjectArray;
 use super::layout::{Key, Layout};
 use super::names::RawName;
+use super::notebook::{Failure, PAST_A_LIMIT};
 use crate::memory::{RangeSet, Reader, u32_at, u64_at};
 use crate::parallel;
 
+/// Seven times those of the largest known game.
+const MOST_OBJECTS: usize = 1 << 23;
 const OBJECTS_PER_TASK: usize = 1 << 14;
 const TASKS_PER_REPORT: usize = 8;
 
@@ -50,9 +53,16 @@ impl Census {
         layout: &Layout,
         kept: &mut RangeSet,
         progress: &dyn Fn(f64),
-    ) -> Self {
+    ) -> Result<Self, Failure> {
         let mut used = Vec::new();
-        let unreadable_slots = array.read_slots(reader, kept, |slot, address| used.push((address, slot)));
+        let unreadable_slots = array.read_slots(reader, kept, |slot, address| {
+            if used.len() <= MOST_OBJECTS {
+                used.push((address, slot));
+            }
+        });
+        if used.len() > MOST_OBJECTS {
+            return Err(format!("the array lists more than {MOST_OBJECTS} objects. {PAST_A_LIMIT}"));
+        }
         parallel::sort(&mut used);
         let listed = used.len();
         used.dedup_by(|later, first| {
@@ -72,7 +82,7 @@ impl Census {
             let headers = parallel::map(tasks, |&start| census.read_headers(reader, layout, start));
             headers.iter().for_each(|headers| census.headers.extend_from_slice(headers));
         }
-        census
+        Ok(census)
     }
 
     fn read_headers(&self, reader: &Reader, layout: &Layout, start: usize) -> Vec<Header> {

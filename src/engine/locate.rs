@@ -11,7 +11,7 @@ use super::vote::HOW_TO_GO_ON;
 use crate::memory::{Image, Reader, u32_at};
 use std::cell::OnceCell;
 
-const MOST_SCANNED_BYTES: u64 = 4 << 30;
+const MOST_SCANNED_BYTES: u64 = 2 << 30;
 const MOST_CANDIDATES: usize = 1 << 16;
 const MOST_POINTERS: usize = 1 << 20;
 /// A program may embed a second engine, but not many.

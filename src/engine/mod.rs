@@ -111,7 +111,7 @@ impl<'a> Analyst<'a> {
         let census = self.notes.step("Read the objects", |notes| {
             samples.settle_outer_and_flags(names, notes)?;
             let report = |done: f64| progress("Reading objects", 0.1 + 0.6 * done);
-            let census = Census::take(reader, &array, &notes.layout, &mut self.kept, &report);
+            let census = Census::take(reader, &array, &notes.layout, &mut self.kept, &report)?;
             let summary = format!("{} slots are in use", census.addresses.len());
             Ok((census, summary))
         })?;
@@ -128,7 +128,11 @@ impl<'a> Analyst<'a> {
 
         progress("Reading names and types", 0.8);
         let name_index;
-        (model.names, name_index) = names.read_all(reader, &mut self.notes, &mut self.kept);
+        (model.names, name_index) = self.notes.step("Read the names", |notes| {
+            let (names, index) = names.read_all(reader, notes, &mut self.kept)?;
+            let summary = format!("{} names", names.len());
+            Ok(((names, index), summary))
+        })?;
         self.notes.step("Read the types", |notes| {
             let (kept, definitions) = (&mut self.kept, Default::default());
             let builder = read::ModelBuilder {

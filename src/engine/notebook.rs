@@ -8,6 +8,8 @@ use rustc_hash::FxHashMap;
 /// Why a step failed, and what the user can do about it.
 pub(crate) type Failure = String;
 
+pub(crate) const PAST_A_LIMIT: &str = "That is past what uescope reads, and most likely damage: capture it again";
+
 /// A step failed, and the notebook says which.
 pub(crate) struct Stopped;
 

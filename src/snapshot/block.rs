@@ -7,8 +7,8 @@ use flate2::{Compression, Decompress, FlushDecompress, Status};
 use std::io::{self, Write};
 use std::ops::Range;
 
-/// Far above what the writer makes.
-const LARGEST_BLOCK: u32 = 16 << 20;
+/// Above what the writer makes even of one-byte ranges, and small enough that inflating one again is cheap.
+const LARGEST_BLOCK: u32 = 2 << 20;
 
 pub(super) fn checksum(bytes: &[u8]) -> u32 {
     let mut crc = flate2::Crc::new();

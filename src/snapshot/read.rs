@@ -11,7 +11,7 @@ use std::ops::Range;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 const LARGEST_CATALOGUE: u32 = 64 << 20;
-const LARGEST_STORED_BLOCK: u32 = 17 << 20;
+const LARGEST_STORED_BLOCK: u32 = 3 << 20;
 const CACHED_BYTES: usize = 24 << 20;
 const MOST_CACHED_BLOCKS: usize = 256;
 const MOST_MODULES: usize = 8192;

@@ -10,7 +10,7 @@ pub(crate) use index::{NameIndex, RawName};
 pub(crate) use rule::{Rule, parse_number};
 
 use super::layout::Key;
-use super::notebook::{Failure, Notebook};
+use super::notebook::{Failure, Notebook, PAST_A_LIMIT};
 use crate::memory::{RangeSet, Reader};
 use crate::model::{NameForm, NameStorage, Names};
 use pool::Pool;
@@ -18,6 +18,9 @@ use rustc_hash::FxHashMap;
 use std::cell::RefCell;
 use std::rc::Rc;
 use table::Table;
+
+const MOST_NAMES: usize = 1 << 23;
+const MOST_TEXT: usize = 200 << 20;
 
 /// An entry's text as it lies in memory.
 pub(crate) struct StoredText<'a> {
@@ -154,28 +157,39 @@ impl NameSource {
         self.known.borrow_mut().entry((id, block_bits)).or_insert_with(read).clone()
     }
 
-    pub fn read_all(&mut self, reader: &Reader, notes: &mut Notebook, kept: &mut RangeSet) -> (Names, NameIndex) {
-        const MOST_TEXT: usize = 1 << 30;
+    pub fn read_all(
+        &mut self,
+        reader: &Reader,
+        notes: &mut Notebook,
+        kept: &mut RangeSet,
+    ) -> Result<(Names, NameIndex), Failure> {
         let (mut names, mut index) = (Names::default(), NameIndex::new(&notes.layout));
-        let (mut text, mut total) = (String::new(), 0);
-        let mut visit = |id, entry: Entry| match entry {
-            Entry::Numbered { text_id, number } => index.push_numbered(id, text_id, number),
-            Entry::Text(stored) if total < MOST_TEXT && index.push(id) => {
-                text.clear();
-                text::append(stored.bytes, stored.is_wide, self.rule.as_ref(), &mut text);
-                total += text.len();
-                names.push(&text, id);
+        let (mut text, mut count, mut total) = (String::new(), 0, 0);
+        let mut visit = |id, entry: Entry| {
+            count += 1;
+            match entry {
+                _ if count > MOST_NAMES || total > MOST_TEXT => {}
+                Entry::Numbered { text_id, number } => index.push_numbered(id, text_id, number),
+                Entry::Text(stored) if index.push(id) => {
+                    text.clear();
+                    text::append(stored.bytes, stored.is_wide, self.rule.as_ref(), &mut text);
+                    total += text.len();
+                    names.push(&text, id);
+                }
+                Entry::Text(_) => {}
             }
-            Entry::Text(_) => {}
         };
         let has_numbered_entries = notes.layout.get(Key::NameNumber).is_none();
         let (lost, unit) = match &mut self.storage {
             Storage::Pool(pool) => (pool.read_all(reader, has_numbered_entries, kept, &mut visit), "blocks of names"),
             Storage::Table(table) => (table.read_all(reader, kept, &mut visit), "names"),
         };
+        if count > MOST_NAMES || total > MOST_TEXT {
+            return Err(format!("there are more than {MOST_NAMES} names, or {} MiB of them. {PAST_A_LIMIT}", MOST_TEXT >> 20));
+        }
         if lost > 0 {
             notes.problem(format!("{lost} {unit} could not be read whole, so whatever bears those names is left out."));
         }
-        (names, index)
+        Ok((names, index))
     }
 }

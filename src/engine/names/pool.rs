@@ -135,8 +135,9 @@ impl Pool {
         self.blocks.last().inspect(|&&last| reader.forget(last..last + block_size));
         self.read_header(reader);
         kept.insert(self.header());
-        let mut incomplete = 0;
-        for (number, &block) in self.blocks.iter().enumerate().take((MOST_BYTES / block_size) as usize) {
+        let most_blocks = (MOST_BYTES / block_size) as usize;
+        let mut incomplete = self.blocks.len().saturating_sub(most_blocks);
+        for (number, &block) in self.blocks.iter().enumerate().take(most_blocks) {
             let is_last = number + 1 == self.blocks.len();
             let size = if is_last { self.cursor.min(block_size) } else { block_size } as usize;
             let first_id = (number as u32) << self.block_bits;
