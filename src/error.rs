@@ -17,7 +17,7 @@ pub enum Error {
     Profile(String),
     /// The memory was read, but a step of the inference failed.
     #[error("{}", .0.failure())]
-    Inference(Box<Inference>),
+    Inference(#[doc(hidden)] Box<Inference>),
 }
 
 /// The result of opening an input.

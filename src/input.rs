@@ -11,16 +11,14 @@ use std::sync::Arc;
 /// How to open an input.
 #[derive(Clone, Copy)]
 pub struct Options<'a> {
-    #[doc(hidden)]
-    pub profile: Option<&'a Profile>,
-    #[doc(hidden)]
-    pub progress: &'a dyn Fn(&str, f64),
+    pub(crate) profile: Option<&'a Profile>,
+    pub(crate) progress: &'a dyn Fn(&str, f64),
 }
 
 impl<'a> Options<'a> {
     /// Overrides what would be inferred.
-    pub fn with_profile(self, profile: &'a Profile) -> Self {
-        Self { profile: Some(profile), ..self }
+    pub fn with_profile(self, profile: impl Into<Option<&'a Profile>>) -> Self {
+        Self { profile: profile.into(), ..self }
     }
 
     /// Calls `progress` now and then with the stage and the share of the work that is done, from 0 to 1.
@@ -127,9 +125,7 @@ impl Unpacked {
     }
 }
 
-/// Reads the reflection data in a snapshot, a full-memory dump or an export of another tool.
-///
-/// `files` make one input. They may be gzipped or zipped, and one of them may be a profile.
+/// As [`crate::Reflection::open`], but gives the whole model.
 pub fn open(files: &[NamedSource], options: &Options) -> Result<Model> {
     let mut input = Unpacked::new(files, options)?;
     match input.memory()? {

@@ -11,7 +11,7 @@ static DUMPS: LazyLock<[NamedSource; 2]> =
 libfuzzer_sys::fuzz_target!(init: plant("profile", seeds()), |bytes: &[u8]| {
     let Ok(profile) = Profile::parse(bytes) else { return };
     let dump = &DUMPS[usize::from(bytes.starts_with(b"\n"))..][..1];
-    if let Ok(model) = uescope::open(dump, &Options { profile: Some(&profile), ..Options::default() }) {
+    if let Ok(model) = uescope::open(dump, &Options::default().with_profile(&profile)) {
         Profile::parse(model.inference.profile.as_bytes()).expect("what the inference writes can be read");
         model.objects.ids().for_each(|object| _ = model.members(object));
     }

@@ -44,7 +44,7 @@ pub fn sources(path: &Path) -> Result<Vec<NamedSource>> {
 /// Opens files that make one input, without printing anything.
 pub fn read(sources: &[NamedSource], profile: &ProfileArgument) -> Result<Model> {
     let profile = profile.load()?;
-    Ok(uescope::open(sources, &Options { profile: profile.as_ref(), ..Options::default() })?)
+    Ok(uescope::open(sources, &Options::default().with_profile(profile.as_ref()))?)
 }
 
 pub fn print_problems(problems: &[String]) {

@@ -91,6 +91,7 @@ pub struct Report {
 
 /// What grouping keeps of a report.
 #[derive(Clone, Debug, Serialize)]
+#[doc(hidden)]
 pub struct Summary {
     pub source: String,
     pub signature: String,
@@ -278,6 +279,7 @@ pub struct SymbolStatus {
 /// What became of the search for a PDB.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
+#[doc(hidden)]
 pub enum SymbolState {
     Loaded,
     Missing,

@@ -5,18 +5,29 @@ use crate::model::{Model, Origin};
 use std::io::{self, Write};
 use zip::write::{SimpleFileOptions, StreamWriter, ZipWriter};
 
+/// What can be exported.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Format {
+    /// A C++ SDK.
     Cpp,
+    /// Mappings for asset readers.
     Usmap,
+    /// Types, objects and values as JSON.
     Jmap,
+    /// The five JSON files of Dumpspace.
     Dumpspace,
+    /// One line for each object.
     Objects,
+    /// One line for each name.
     Names,
+    /// Plain C types for disassemblers.
     CHeader,
+    /// Functions, vtables and globals as CSV.
     Symbols,
 }
 
+#[doc(hidden)]
 impl Format {
     pub const ALL: [Self; 8] =
         [Self::Cpp, Self::Usmap, Self::Jmap, Self::Dumpspace, Self::Objects, Self::Names, Self::CHeader, Self::Symbols];
@@ -90,8 +101,11 @@ impl ExportOptions {
     }
 }
 
+/// Why an export failed.
 #[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
 pub enum ExportError {
+    /// The output refused the bytes.
     #[error("the export could not be written")]
     Write(#[from] io::Error),
     /// The input lacks something, or something does not fit the format.

@@ -44,7 +44,8 @@ pub fn classify(inputs: Vec<Input>) -> Result<JsValue, JsError> {
 }
 
 fn analyse(files: &[NamedSource]) -> Result<crate::Result<Model>, JsError> {
-    let options = Options { progress: &|stage, fraction| progress(stage, fraction, 1.0), ..Options::default() };
+    let report = |stage: &str, fraction| progress(stage, fraction, 1.0);
+    let options = Options::default().with_progress(&report);
     with_reads_checked(|| crate::open(files, &options))
 }
 

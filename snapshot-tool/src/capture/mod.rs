@@ -62,7 +62,8 @@ pub fn run(arguments: &Arguments) -> Result<()> {
 
 fn with_progress<T>(arguments: &Arguments, profile: Option<&Profile>, work: impl FnOnce(&Request) -> T) -> T {
     let bar = Progress::start();
-    let options = Options { profile, progress: &|stage, done| bar.report(stage, done) };
+    let report = |stage: &str, done| bar.report(stage, done);
+    let options = Options::default().with_profile(profile).with_progress(&report);
     let time = UNIX_EPOCH.elapsed().ok().map(|time| time.as_secs().cast_signed());
     work(&Request { types_only: arguments.types_only, time, options })
 }

@@ -185,7 +185,10 @@ impl NameSource {
             Storage::Table(table) => (table.read_all(reader, kept, &mut visit), "names"),
         };
         if count > MOST_NAMES || total > MOST_TEXT {
-            return Err(format!("there are more than {MOST_NAMES} names, or {} MiB of them. {PAST_A_LIMIT}", MOST_TEXT >> 20));
+            return Err(format!(
+                "there are more than {MOST_NAMES} names, or {} MiB of them. {PAST_A_LIMIT}",
+                MOST_TEXT >> 20
+            ));
         }
         if lost > 0 {
             notes.problem(format!("{lost} {unit} could not be read whole, so whatever bears those names is left out."));

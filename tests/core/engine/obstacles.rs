@@ -2,7 +2,7 @@
 
 use super::oracle::assert_exact;
 use super::{capture, failed_inference, message, open, open_with};
-use test_engine::{Edit, Graph, Layout, NameCipher, build, secrets_in};
+use test_engine::{Edit, Fill, Graph, Layout, NameCipher, build, secrets_in};
 use uescope::capture::Outcome;
 
 const ROLLING: &str = "[Names]\nDecode = 'byte ^ (position * 7 + length)'";
@@ -36,12 +36,8 @@ fn an_obfuscated_array_pointer_is_diagnosed() {
 
 #[test]
 fn a_failed_capture_leaves_a_small_snapshot_of_its_steps_and_no_text() {
-    let no_sizes = vec![Edit::Insert {
-        record: "UStruct",
-        before: Some("PropertiesSize"),
-        size: 0x300,
-        fill: test_engine::Fill::Zeros,
-    }];
+    let no_sizes =
+        vec![Edit::Insert { record: "UStruct", before: Some("PropertiesSize"), size: 0x300, fill: Fill::Zeros }];
     for (layout, failed_step) in [
         (Layout::stock("5.3").obfuscated_array_pointer(), "Find the object array"),
         (Layout::stock("5.3").obfuscated_names(NameCipher::Rolling), "Find the names"),
