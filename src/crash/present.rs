@@ -1,7 +1,7 @@
 //! A report for people: the facts that the page and the terminal show, and Markdown for a ticket.
 
 use super::{Frame, Origin, Report};
-use crate::text::{file_name, printable};
+use crate::text::{file_name, printable, printable_json};
 use std::fmt::Write;
 
 const MARKDOWN_FRAMES: usize = 30;
@@ -187,15 +187,7 @@ fn code_block<'a>(lines: impl Iterator<Item = &'a str>) -> String {
     format!("{fence}\n{text}{fence}\n\n")
 }
 
-/// One line of JSON. The controls that JSON allows unescaped can still drive a terminal, so they are escaped too.
+/// One line of JSON that cannot drive a terminal.
 pub fn json_line(value: &impl serde::Serialize) -> serde_json::Result<String> {
-    let json = serde_json::to_string(value)?;
-    let mut line = String::with_capacity(json.len() + 1);
-    for character in json.chars() {
-        match character {
-            '\u{7F}'..='\u{9F}' => line += &format!("\\u{:04x}", u32::from(character)),
-            _ => line.push(character),
-        }
-    }
-    Ok(line + "\n")
+    Ok(printable_json(&serde_json::to_string(value)?).into_owned() + "\n")
 }

@@ -272,7 +272,10 @@ impl From<&PdbId> for Pdb {
 #[derive(Clone, Debug, Serialize)]
 pub struct SymbolStatus {
     pub module: String,
-    pub pdb: Pdb,
+    /// The file's name.
+    pub pdb: String,
+    /// Its GUID and age, where they are known.
+    pub id: Option<String>,
     pub state: SymbolState,
 }
 
@@ -282,6 +285,8 @@ pub struct SymbolStatus {
 #[doc(hidden)]
 pub enum SymbolState {
     Loaded,
+    /// It was used, but only its name and its module's size could be checked.
+    Unverified,
     Missing,
     /// A file of that name was given, but it is of another build, damaged, or cannot be checked.
     Refused,

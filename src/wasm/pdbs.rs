@@ -25,10 +25,11 @@ impl Pdbs {
         }
     }
 
-    /// A [`Lookup`] as JSON.
+    /// Takes a `Build` and answers with a [`Lookup`], both as JSON.
     #[wasm_bindgen(js_name = lookUp)]
-    pub fn look_up(&self, name: &str, id: &str, offsets: &[u32]) -> Result<String, JsError> {
-        let answers = self.0.get(name).into_iter().flatten().map(|pdb| pdb.look_up(id, offsets));
+    pub fn look_up(&self, name: &str, build: &str, offsets: &[u32]) -> Result<String, JsError> {
+        let build = serde_json::from_str(build)?;
+        let answers = self.0.get(name).into_iter().flatten().map(|pdb| pdb.look_up(&build, offsets));
         Ok(serde_json::to_string(&answers.max_by_key(|answer| matches!(answer, Lookup::Found(_))))?)
     }
 }

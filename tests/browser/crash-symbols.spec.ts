@@ -38,6 +38,19 @@ function buildCrasher(build: number): void {
   );
 }
 
+/** Wine leaves the program's CodeView record out of a dump. Windows puts it in, as this does. */
+function withPdbId(dump: Buffer, program: Buffer): Buffer {
+  const MODULE_LIST = 4;
+  const start = program.indexOf("RSDS");
+  const record = program.subarray(start, program.indexOf(0, start + 24) + 1);
+  let entry = dump.readUInt32LE(12);
+  while (dump.readUInt32LE(entry) !== MODULE_LIST) entry += 12;
+  const location = dump.readUInt32LE(entry + 8) + 4 + 76;
+  dump.writeUInt32LE(record.length, location);
+  dump.writeUInt32LE(dump.length, location + 4);
+  return Buffer.concat([dump, record]);
+}
+
 /** Each function with the line that its comment marks, innermost first. */
 const CALLS = ["FTank::Level", "ALamp::Burn", "ALamp::Tick", "Start"].map((name) => {
   const line =
@@ -58,6 +71,10 @@ test.beforeAll(() => {
     WINEDLLOVERRIDES: "mscoree,mshtml=",
   };
   execFileSync("wine", ["crasher.exe"], { cwd: built(""), env, stdio: "ignore" });
+  writeFileSync(
+    built("windows.dmp"),
+    withPdbId(readFileSync(built("crasher.dmp")), readFileSync(built("crasher.exe"))),
+  );
 });
 
 const frameRows = (page: Page) => page.getByRole("table", { name: "Frames" }).locator("tbody tr");
@@ -66,7 +83,7 @@ test("a dropped PDB names the frames, and the exe unwinds them", async ({ page }
   const requests: string[] = [];
   page.context().on("request", (request) => requests.push(request.url()));
   await page.goto("./");
-  await drop(page, built("crasher.dmp"));
+  await drop(page, built("windows.dmp"));
   await expect(page.getByText("Access violation: read of null + 0x28")).toBeVisible();
   await expect(page.getByRole("row", { name: /missing crasher\.pdb/ })).toBeVisible();
   expect(requests.filter((url) => url.includes("symbols"))).toEqual([]);
@@ -89,9 +106,19 @@ test("a dropped PDB names the frames, and the exe unwinds them", async ({ page }
   await expect(frameRows(page).first()).toContainText("inlined");
 });
 
+test("a dump that records no PDB id takes the PDB with a warning, until the exe proves it", async ({ page }) => {
+  await page.goto("./");
+  await drop(page, built("crasher.dmp"), built("crasher.pdb"));
+  await expect(frameRows(page).first()).toContainText(new RegExp(`FTank::Level.*crasher\\.cpp:${CALLS[0]?.line}`));
+  await expect(page.getByText(/matched by name and size alone/)).toBeVisible();
+  await drop(page, built("crasher.exe"));
+  await expect(page.getByRole("row", { name: /loaded crasher\.pdb/ })).toBeVisible();
+  await expect(page.getByText(/matched by name and size alone/)).toBeHidden();
+});
+
 test("--symbols does the same, and refuses another build", () => {
-  const run = (command: string, build: number) => {
-    const args = ["crash", command, "--json", built("crasher.dmp"), "--symbols", built("", build)];
+  const run = (command: string, build: number, dump = "windows.dmp") => {
+    const args = ["crash", command, "--json", built(dump), "--symbols", built("", build)];
     return JSON.parse(spawnSync(join(TARGET, "debug/snapshot-tool"), args, { encoding: "utf8" }).stdout);
   };
   const calls = CALLS.map(({ name, line }, index) => ({
@@ -103,6 +130,8 @@ test("--symbols does the same, and refuses another build", () => {
   }));
   expect(run("show", 1).frames.slice(0, calls.length)).toMatchObject(calls);
   expect(run("group", 1).title).toBe("Access violation in FTank::Level");
+  expect(run("show", 1, "crasher.dmp")).toMatchObject({ title: "Access violation in FTank::Level", problems: [] });
+  expect(run("show", 2, "crasher.dmp").frames[0].function).toBeNull();
   const refused = run("show", 2);
   expect([refused.frames[0].function, refused.symbols[0].state]).toEqual([null, "refused"]);
   expect(refused.problems).toEqual([

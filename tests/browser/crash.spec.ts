@@ -149,7 +149,7 @@ test("a tree of reports is grouped, filtered, exported and walked", async ({ pag
 });
 
 test("markup in a report stays text", async ({ page }) => {
-  const markup = '<img src=x onerror="document.title=1"><script>document.title=1</script>';
+  const markup = '<img src=x onerror="name=1"><script>name=1</script>';
   const escaped = markup.replaceAll("<", "&lt;");
   const files = [
     scratchFile(

@@ -102,8 +102,14 @@ fn lines(report: &Report, with_symbols: bool) -> Vec<String> {
         )
     });
     section("Objects", objects.collect());
-    let missing = report.symbols.iter().filter(|status| with_symbols && status.state != SymbolState::Loaded);
-    section("Missing symbols", missing.map(|status| format!("{} {}", status.pdb.name, status.pdb.id)).collect());
+    let missing = report
+        .symbols
+        .iter()
+        .filter(|status| with_symbols && matches!(status.state, SymbolState::Missing | SymbolState::Refused));
+    section(
+        "Missing symbols",
+        missing.map(|status| format!("{} {}", status.pdb, status.id.as_deref().unwrap_or_default())).collect(),
+    );
     let logged = report.log_tail.iter().map(|entry| format!("{:>6} {}", entry.line, clipped(&entry.text)));
     section("Logged just before", logged.collect());
     let game_data = report.game_data.iter().map(|entry| format!("{} = {}", entry.name, clipped(&entry.value)));

@@ -160,8 +160,8 @@ impl<'a> Namer<'a> {
             thunks.name(frames, starts_at_fault, self.evidence.dump_modules());
         }
         if let Some(symbols) = self.evidence.aids.symbols {
-            let refusals = symbols.name(frames, starts_at_fault, self.evidence.dump_modules());
-            refusals.into_iter().for_each(|problem| self.evidence.complain(problem));
+            let problems = symbols.name(frames, starts_at_fault, self.evidence.dump_modules());
+            problems.into_iter().for_each(|problem| self.evidence.complain(problem));
         }
     }
 }

@@ -1,8 +1,11 @@
 //! An x64 Windows program or library, in a file or in recorded memory, and its function table.
 
 use crate::ByteSource;
+use crate::module::PdbId;
 use object::LittleEndian as LE;
-use object::pe::{IMAGE_DIRECTORY_ENTRY_EXCEPTION, ImageDosHeader, ImageNtHeaders64};
+use object::pe::{
+    IMAGE_DIRECTORY_ENTRY_DEBUG, IMAGE_DIRECTORY_ENTRY_EXCEPTION, ImageDebugDirectory, ImageDosHeader, ImageNtHeaders64,
+};
 use object::read::pe::{DataDirectories, ImageNtHeaders};
 use pe_unwind_info::x86_64::FunctionTableEntries;
 
@@ -16,6 +19,8 @@ type Read<'a> = Box<dyn Fn(u32, u32) -> Option<Vec<u8>> + 'a>;
 pub struct Image<'a> {
     read: Read<'a>,
     table: Vec<u8>,
+    /// An offset and a length.
+    debug_directory: Option<(u32, u32)>,
 }
 
 /// The PE headers, and where the section table starts.
@@ -51,13 +56,25 @@ impl<'a> Image<'a> {
     }
 
     fn new(start: &[u8], read: Read<'a>) -> Option<Self> {
-        let (offset, size) = headers(start)?.1.get(IMAGE_DIRECTORY_ENTRY_EXCEPTION)?.address_range();
+        let (_, directories, _) = headers(start)?;
+        let range = |index| directories.get(index).map(|directory| directory.address_range());
+        let (offset, size) = range(IMAGE_DIRECTORY_ENTRY_EXCEPTION)?;
         let size = Some(size - size % TABLE_ENTRY_BYTES).filter(|size| (1..=MAX_TABLE_BYTES).contains(size))?;
-        Some(Self { table: read(offset, size)?, read })
+        Some(Self { table: read(offset, size)?, read, debug_directory: range(IMAGE_DIRECTORY_ENTRY_DEBUG) })
     }
 
     pub fn read(&self, offset: u32, length: u32) -> Option<Vec<u8>> {
         (self.read)(offset, length)
+    }
+
+    pub fn pdb_id(&self) -> Option<PdbId> {
+        let (offset, size) = self.debug_directory?;
+        let bytes = self.read(offset, size.min(HEADER_BYTES))?;
+        bytes.chunks_exact(size_of::<ImageDebugDirectory>()).find_map(|entry| {
+            let (entry, _) = object::from_bytes::<ImageDebugDirectory>(entry).ok()?;
+            let length = entry.size_of_data.get(LE).min(HEADER_BYTES);
+            PdbId::from_codeview(&self.read(entry.address_of_raw_data.get(LE), length)?)
+        })
     }
 
     pub fn functions(&self) -> FunctionTableEntries<'_> {

@@ -11,4 +11,4 @@ mod windowed;
 
 #[cfg(feature = "symbols")]
 pub use pdb::PdbFile;
-pub use symbols::{Lookup, Place, SymbolSource, Symbols};
+pub use symbols::{Build, Lookup, Place, SymbolSource, Symbols};

@@ -1,6 +1,7 @@
 //! Reads a PDB by slices: its global tables once, and a compiland's symbols when an address falls in it.
 
-use super::{Lookup, Place, SymbolSource};
+use super::{Build, Lookup, Place, SymbolSource};
+use crate::memory::PAGE;
 use crate::{ByteSource, NamedSource};
 use pdb_addr2line::pdb::{self, PDB, SourceSlice, SourceView};
 use pdb_addr2line::{Context, ContextPdbData, TypeFormatterFlags};
@@ -57,26 +58,30 @@ self_cell::self_cell!(
 /// A PDB that is opened only as far as each question needs.
 pub struct PdbFile {
     bytes: Arc<dyn ByteSource>,
-    id: OnceCell<Result<String, String>>,
+    /// Its id, and the size of its image.
+    builds: OnceCell<Result<(Build, Build), String>>,
     tables: OnceCell<Result<Tables, String>>,
 }
 
 impl PdbFile {
     /// Reads nothing yet.
     pub fn boxed(file: NamedSource) -> Box<dyn SymbolSource> {
-        Box::new(Self { bytes: file.bytes, id: OnceCell::new(), tables: OnceCell::new() })
+        Box::new(Self { bytes: file.bytes, builds: OnceCell::new(), tables: OnceCell::new() })
     }
 
     fn open(&self) -> pdb::Result<PDB<'static, Slices>> {
         PDB::open(Slices(self.bytes.clone()))
     }
 
-    fn read_id(&self) -> pdb::Result<String> {
+    fn read_builds(&self) -> pdb::Result<(Build, Build)> {
         let mut pdb = self.open()?;
         let information = pdb.pdb_information()?;
         // Tools that edit a PDB raise its own age. The debug stream keeps the one that the linker wrote.
         let age = pdb.debug_information()?.age().unwrap_or(information.age);
-        Ok(format!("{:032X}{age:X}", information.guid.as_u128()))
+        let sections = pdb.sections()?.unwrap_or_default();
+        let end = sections.iter().map(|section| section.virtual_address.saturating_add(section.virtual_size)).max();
+        let size = end.and_then(|end| end.checked_next_multiple_of(PAGE as u32)).unwrap_or(0);
+        Ok((Build::Id(format!("{:032X}{age:X}", information.guid.as_u128())), Build::Size(size)))
     }
 
     fn read_tables(&self) -> Result<Tables, pdb_addr2line::Error> {
@@ -88,9 +93,11 @@ impl PdbFile {
 }
 
 impl SymbolSource for PdbFile {
-    fn look_up(&self, id: &str, offsets: &[u32]) -> Lookup {
-        let tables = match self.id.get_or_init(|| self.read_id().map_err(|error| error.to_string())) {
-            Ok(own) if own != id => return Lookup::OtherBuild(own.clone()),
+    fn look_up(&self, build: &Build, offsets: &[u32]) -> Lookup {
+        let tables = match self.builds.get_or_init(|| self.read_builds().map_err(|error| error.to_string())) {
+            Ok((id, size)) if build != id && build != size => {
+                return Lookup::OtherBuild(if matches!(build, Build::Id(_)) { id } else { size }.clone());
+            }
             Ok(_) => self.tables.get_or_init(|| self.read_tables().map_err(|error| error.to_string())).as_ref(),
             Err(cause) => Err(cause),
         };

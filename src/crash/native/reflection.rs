@@ -78,12 +78,12 @@ impl<'a> Thunks<'a> {
 fn same_build(crashed: &Module, captured: &model::Module) -> bool {
     match (&crashed.pdb, &captured.pdb) {
         (Some(pdb), Some(own)) => pdb.id == Pdb::from(own).id,
-        (None, None) => {
+        (None, _) => {
             let same_name =
                 module_name(file_name(&captured.name)).is_some_and(|name| name.eq_ignore_ascii_case(&crashed.name));
             same_name && crashed.size.map(u64::from) == Some(captured.size)
         }
-        _ => false,
+        (Some(_), None) => false,
     }
 }
 

@@ -7,6 +7,7 @@ use crate::crash::parse::frames::module_key;
 use crate::crash::report::{Frame, Module, SymbolState, SymbolStatus};
 use crate::text::file_name;
 use serde::{Deserialize, Serialize};
+use std::fmt;
 
 /// Among more PDBs than this, one is only found under the name that the dump gives it.
 const MAX_RENAMED_SEARCH: usize = 32;
@@ -19,20 +20,38 @@ pub struct Place {
     pub line: Option<u32>,
 }
 
+/// What a PDB must have in common with a module.
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Build {
+    /// The GUID and age.
+    Id(String),
+    /// The loaded size, for dumps that record no id, such as Wine's.
+    Size(u32),
+}
+
+impl fmt::Display for Build {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Id(id) => out.write_str(id),
+            Self::Size(size) => write!(out, "an image of {size} bytes"),
+        }
+    }
+}
+
 /// A PDB's answer.
 #[derive(Serialize, Deserialize)]
 pub enum Lookup {
     /// For each offset, the inlined calls from the innermost out, and then the function itself.
     Found(Vec<Vec<Place>>),
-    /// The id that the file has instead.
-    OtherBuild(String),
+    /// What the file has instead.
+    OtherBuild(Build),
     Unreadable(String),
 }
 
 /// A PDB. The page reads these in a second wasm module, which is why this is a trait.
 pub trait SymbolSource {
-    /// Names code offsets, provided that the file has this id.
-    fn look_up(&self, id: &str, offsets: &[u32]) -> Lookup;
+    /// Names code offsets, provided that the file is of this build.
+    fn look_up(&self, build: &Build, offsets: &[u32]) -> Lookup;
 }
 
 /// Files that name and unwind the code of a build.
@@ -59,40 +78,43 @@ impl Symbols {
         Image::in_file(&*matching().find(|file| same_name(&file.name, &module.path)).or(matching().next())?.bytes)
     }
 
-    /// Names the programs that have a module's name but are of another build.
-    pub(in crate::crash) fn refused_images(&self, modules: &[Module]) -> Vec<String> {
-        let is_refused = |module: &&Module| {
-            let mut named = self.images.iter().filter(|(_, file)| same_name(&file.name, &module.path)).peekable();
-            module.timestamp.is_some()
-                && named.peek().is_some()
-                && named.all(|(identity, _)| *identity != module.timestamp.zip(module.size))
-        };
-        let explain =
-            |module: &Module| format!("{} was not used: it is not of the build that crashed", file_name(&module.path));
-        modules.iter().filter(is_refused).map(explain).collect()
+    /// Whether programs of a module's name were given, and all are of other builds.
+    fn refuses_image(&self, module: &Module) -> bool {
+        let mut named = self.images.iter().filter(|(_, file)| same_name(&file.name, &module.path)).peekable();
+        module.timestamp.is_some()
+            && named.peek().is_some()
+            && named.all(|(identity, _)| *identity != module.timestamp.zip(module.size))
     }
 
-    /// `Err(None)` when no such file was given, and `Err(reason)` when one was refused.
-    fn look_up(&self, module: &Module, offsets: &[u32]) -> Result<Vec<Vec<Place>>, Option<String>> {
-        let name = module.pdb.as_ref().map_or_else(|| format!("{}.pdb", module.name), |pdb| pdb.name.clone());
-        let mut refusal = None;
+    pub(in crate::crash) fn refused_images(&self, modules: &[Module]) -> Vec<String> {
+        let explain =
+            |module: &Module| format!("{} was not used: it is not of the build that crashed", file_name(&module.path));
+        modules.iter().filter(|module| self.refuses_image(module)).map(explain).collect()
+    }
+
+    fn look_up(&self, module: &Module, offsets: &[u32]) -> Search {
+        let by_size = || module.size.filter(|_| !self.refuses_image(module)).map(Build::Size);
+        let build = module.pdb.as_ref().map(|pdb| Build::Id(pdb.id.clone())).or_else(by_size);
+        let mut search = Search { state: SymbolState::Missing, places: Vec::new(), problem: None };
         for (path, source) in &self.pdbs {
-            let is_named = same_name(path, &name);
-            let reason = match &module.pdb {
-                _ if !is_named && self.pdbs.len() > MAX_RENAMED_SEARCH => continue,
-                None => "only a minidump records which build crashed, and this report has none for it".to_owned(),
-                Some(pdb) => match source.look_up(&pdb.id, offsets) {
-                    Lookup::Found(places) => return Ok(places),
-                    Lookup::OtherBuild(id) => format!("it is of another build ({id}); the crash needs {}", pdb.id),
+            let is_named = same_name(path, &pdb_name(module));
+            let reason = match &build {
+                _ if !is_named && (module.pdb.is_none() || self.pdbs.len() > MAX_RENAMED_SEARCH) => continue,
+                None => "nothing shows that it is of the build that crashed, which takes a minidump".to_owned(),
+                Some(build) => match source.look_up(build, offsets) {
+                    Lookup::Found(places) => return Search::found(places, path, build),
+                    Lookup::OtherBuild(own) => format!("it is of another build ({own}); the crash needs {build}"),
                     Lookup::Unreadable(cause) => format!("it cannot be read ({cause}); copy it again"),
                 },
             };
-            refusal = is_named.then(|| format!("{path} was not used: {reason}")).or(refusal);
+            if is_named {
+                (search.state, search.problem) = (SymbolState::Refused, Some(format!("{path} was not used: {reason}")));
+            }
         }
-        Err(refusal)
+        search
     }
 
-    /// Names the frames of `stack`, and returns why any PDB was refused.
+    /// Names the frames of `stack`, and returns why any PDB was refused or is in doubt.
     pub(in crate::crash) fn name(
         &self,
         stack: &mut Vec<Frame>,
@@ -100,31 +122,50 @@ impl Symbols {
         modules: &[Module],
     ) -> Vec<String> {
         let mut places = vec![Vec::new(); stack.len()];
-        let mut refusals = Vec::new();
+        let mut problems = Vec::new();
         for (module, indices) in frames_by_module(stack, modules) {
             let offsets: Vec<u32> =
                 indices.iter().map(|&index| call_offset(&stack[index], index == 0 && starts_at_fault)).collect();
-            match self.look_up(&module, &offsets) {
-                Ok(found) => indices.iter().zip(found).for_each(|(&index, found)| places[index] = found),
-                Err(refusal) => refusals.extend(refusal),
-            }
+            let search = self.look_up(&module, &offsets);
+            indices.iter().zip(search.places).for_each(|(&index, found)| places[index] = found);
+            problems.extend(search.problem);
         }
         *stack = stack.drain(..).zip(places).flat_map(|(frame, places)| expand(frame, places)).collect();
-        refusals
+        problems
     }
 
-    /// What became of the PDB of each module on `stack` that has one.
+    /// What became of the PDB of each module on `stack` that a minidump lists.
     pub(in crate::crash) fn statuses(&self, stack: &[Frame], modules: &[Module]) -> Vec<SymbolStatus> {
-        let status = |(module, _): (Module, _)| {
-            let state = match self.look_up(&module, &[]) {
-                Ok(_) => SymbolState::Loaded,
-                Err(None) => SymbolState::Missing,
-                Err(Some(_)) => SymbolState::Refused,
-            };
-            Some(SymbolStatus { module: module.name, pdb: module.pdb?, state })
+        let status = |module: Module| SymbolStatus {
+            state: self.look_up(&module, &[]).state,
+            pdb: pdb_name(&module),
+            id: module.pdb.map(|pdb| pdb.id),
+            module: module.name,
         };
-        frames_by_module(stack, modules).into_iter().filter_map(status).collect()
+        let on_stack = frames_by_module(stack, modules).into_iter().map(|(module, _)| module);
+        on_stack.filter(|module| module.timestamp.is_some()).map(status).collect()
     }
+}
+
+/// How the search for one module's PDB ended.
+struct Search {
+    state: SymbolState,
+    places: Vec<Vec<Place>>,
+    problem: Option<String>,
+}
+
+impl Search {
+    fn found(places: Vec<Vec<Place>>, path: &str, build: &Build) -> Self {
+        let doubt = "was matched by name and size alone, as the dump records no PDB id; add its exe or DLL to be sure";
+        match build {
+            Build::Id(_) => Self { state: SymbolState::Loaded, places, problem: None },
+            Build::Size(_) => Self { state: SymbolState::Unverified, places, problem: Some(format!("{path} {doubt}")) },
+        }
+    }
+}
+
+fn pdb_name(module: &Module) -> String {
+    module.pdb.as_ref().map_or_else(|| format!("{}.pdb", module.name), |pdb| pdb.name.clone())
 }
 
 fn same_name(a: &str, b: &str) -> bool {

@@ -23,7 +23,11 @@ const FIRST_CODE_OFFSET: u32 = 0x1000;
 
 /// Reads the exception, the modules and the crashed thread's stack, or every thread's.
 pub fn read(minidump: &Minidump, symbols: Option<&Symbols>, all_threads: bool) -> Dump {
-    let (modules, fault) = (minidump.modules(), minidump.fault());
+    let (mut modules, fault) = (minidump.modules(), minidump.fault());
+    // Wine's dumps leave the PDBs' ids out.
+    for module in modules.iter_mut().filter(|module| module.pdb.is_none()) {
+        module.pdb = symbols.and_then(|symbols| symbols.image(module)?.pdb_id()).as_ref().map(Into::into);
+    }
     let walker = Walker::new(minidump, symbols, &modules);
     let thread = |state: ThreadState| {
         let fault = fault.as_ref().filter(|fault| fault.thread == state.id);

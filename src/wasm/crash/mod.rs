@@ -79,7 +79,7 @@ impl Crashes {
     pub fn add_symbols(
         &mut self,
         files: &CrashFiles,
-        #[wasm_bindgen(unchecked_param_type = "(name: string, id: string, offsets: Uint32Array) => string")]
+        #[wasm_bindgen(unchecked_param_type = "(name: string, build: string, offsets: Uint32Array) => string")]
         look_up: Function,
     ) -> bool {
         let mut has_pdb = false;

@@ -10,7 +10,7 @@ import { VirtualList } from "../ui/VirtualList.tsx";
 import { FoldLink, fileName, matching } from "./parts.tsx";
 import type { Frame, Report, Thread } from "./types.ts";
 
-const STATE_COLOURS = { loaded: "green", missing: "", refused: "red" };
+const STATE_COLOURS = { loaded: "green", unverified: "amber", missing: "", refused: "red" };
 
 function frameName(frame: Frame): string {
   if (frame.function) return frame.function;
@@ -101,8 +101,8 @@ export function StackTab({ report, calls }: { report: Report; calls: string[] })
             rows={symbols}
             columns={[
               { title: "State", cell: ({ state }) => <span class={`badge ${STATE_COLOURS[state]}`}>{state}</span> },
-              { title: "PDB", class: "mono", cell: ({ pdb }) => pdb.name },
-              { title: "GUID and age", class: "mono muted wide", cell: ({ pdb }) => pdb.id },
+              { title: "PDB", class: "mono", cell: ({ pdb }) => pdb },
+              { title: "GUID and age", class: "mono muted wide", cell: ({ id }) => id ?? "not recorded" },
             ]}
           />
         </>

@@ -21,18 +21,13 @@ export interface Thread {
   registers: { name: string; value: string }[];
 }
 
-interface Pdb {
-  name: string;
-  id: string;
-}
-
 export interface Module {
   name: string;
   path: string;
   base: string | null;
   size: number | null;
   version: string | null;
-  pdb: Pdb | null;
+  pdb: { name: string; id: string } | null;
 }
 
 export interface Queue {
@@ -63,7 +58,7 @@ export interface Report {
   threads: Thread[];
   modules: Module[];
   objects: { holder: string; value: string; path: string; class: string | null; offset: number }[];
-  symbols: { module: string; pdb: Pdb; state: "loaded" | "missing" | "refused" }[];
+  symbols: { module: string; pdb: string; id: string | null; state: "loaded" | "unverified" | "missing" | "refused" }[];
   files: { name: string; size: number; content: string }[];
   problems: string[];
 }

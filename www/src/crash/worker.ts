@@ -36,7 +36,8 @@ function current(): Crashes {
 }
 
 async function addSymbols(inputs: Input[]): Promise<void> {
-  const lookUp = (name: string, id: string, offsets: Uint32Array): string => pdbs?.lookUp(name, id, offsets) ?? "";
+  const lookUp = (name: string, build: string, offsets: Uint32Array): string =>
+    pdbs?.lookUp(name, build, offsets) ?? "";
   if (current().addSymbols(sorted(inputs), lookUp)) {
     pdbs ??= new (await loadSymbols()).Pdbs();
     pdbs.add(inputs);

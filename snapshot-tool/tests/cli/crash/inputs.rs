@@ -120,7 +120,7 @@ fn a_lone_dump_uses_the_context_within_it() {
         (report.engine_version.unwrap(), report.title),
         ("5.4.4-0+Lighthouse".into(), "Access violation in Lighthouse + 0x1234".into())
     );
-    assert_eq!(report.symbols[0].pdb.id, format!("{}1", "AB".repeat(16)));
+    assert_eq!(report.symbols[0].id, Some(format!("{}1", "AB".repeat(16))));
 }
 
 #[test]
