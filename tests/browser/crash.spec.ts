@@ -2,6 +2,7 @@ import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { inflateSync } from "node:zlib";
 import type { Locator, Page } from "@playwright/test";
+import { gameDump, KEEPER } from "./support/game.ts";
 import { CORPUS, ROOT, samplePath } from "./support/paths.ts";
 import { copyFrom, downloadFrom, drop, expect, expectAccessible, needs, scratchFile, test } from "./support/test.ts";
 
@@ -146,6 +147,33 @@ test("a tree of reports is grouped, filtered, exported and walked", async ({ pag
   await expect(page.getByText("Stars")).toBeVisible();
   await page.getByRole("link", { name: "All groups" }).click();
   await expect(heading(page)).toHaveText("3 of 6 reports in 2 groups");
+});
+
+/** Adds an access violation to a full dump, with `rcx` in that register. */
+function withException(dump: Buffer, rcx: bigint): Buffer {
+  const [streams, start] = [dump.readUInt32LE(8), dump.readUInt32LE(12)];
+  const [registers, exception] = [Buffer.alloc(0x4d0), Buffer.alloc(168)];
+  registers.writeBigUInt64LE(rcx, 0x80);
+  exception.writeUInt32LE(0xc0000005, 8);
+  exception.writeUInt32LE(registers.length, 160);
+  exception.writeUInt32LE(dump.length, 164);
+  const entry = Buffer.from(Uint32Array.of(6, exception.length, dump.length + registers.length).buffer);
+  dump.writeUInt32LE(streams + 1, 8);
+  dump.writeUInt32LE(dump.length + registers.length + exception.length, 12);
+  return Buffer.concat([dump, registers, exception, dump.subarray(start, start + 12 * streams), entry]);
+}
+
+test("a full dump names the object in a register, and links to it", async ({ page }) => {
+  const answer = test.info().outputPath("game.jmap");
+  const dump = readFileSync(gameDump("--answer", answer));
+  const address = BigInt(JSON.parse(readFileSync(answer, "utf8")).objects[KEEPER].address);
+  await page.goto("./");
+  await drop(page, scratchFile("full.dmp", withException(dump, address + 0x30n)));
+  await tab(page, "Objects").click();
+  await expect(page.getByRole("row", { name: /rcx/ })).toContainText(`${KEEPER} + 0x30`);
+  await expectAccessible(page);
+  await page.getByRole("link", { name: KEEPER }).first().click();
+  await expect(heading(page)).toContainText("BP_Keeper_C_0");
 });
 
 test("markup in a report stays text", async ({ page }) => {

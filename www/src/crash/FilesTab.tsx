@@ -32,7 +32,7 @@ export function FilesTab({ report: { source, files } }: { report: Report }): JSX
             class: "wide",
             cell: ({ name }) => <a href={hrefWith({ file: name })}>{name || "(no name)"}</a>,
           },
-          { title: "Content", class: "muted", cell: ({ content }) => content.replace("_", " ") },
+          { title: "Content", class: "muted column-content", cell: ({ content }) => content.replace("_", " ") },
           { title: "Size", class: "number", cell: ({ size }) => formatBytes(size) },
           {
             title: "Save",

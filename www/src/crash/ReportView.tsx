@@ -55,6 +55,8 @@ function Answer({ analysis }: { analysis: Analysis }): JSX.Element {
   } = report;
   const frame = report.frames[report.game_frame ?? -1];
   const message = report.exception?.description ?? report.message;
+  // After its colon, a title only quotes what is shown below it.
+  const heading = report.title.replace(/^([^:]+ in .+?): .*/, "$1");
   return (
     <header class="crash-answer">
       <div class="crash-cause">
@@ -65,7 +67,7 @@ function Answer({ analysis }: { analysis: Analysis }): JSX.Element {
             {report.signature}
           </span>
         </div>
-        <h1>{report.title}</h1>
+        <h1>{heading}</h1>
         {message && (
           // biome-ignore lint/a11y/noNoninteractiveTabindex: a long message scrolls, so keys must reach it.
           <pre class="callout crash-message" tabIndex={0}>
@@ -74,7 +76,7 @@ function Answer({ analysis }: { analysis: Analysis }): JSX.Element {
         )}
         <Facts
           facts={[
-            ["Failed at", report.file && <code>{`${report.file}:${report.line ?? 0}`}</code>],
+            ["Failed at", report.file && <FailedAt file={report.file} line={report.line} />],
             [
               "Game frame",
               frame && (
@@ -97,7 +99,7 @@ function Answer({ analysis }: { analysis: Analysis }): JSX.Element {
             [
               "Last logged",
               logged && (
-                <a class="mono crash-logged" href={hrefWith({ ...LEAVE_TAB, tab: "log", line: logged.line })}>
+                <a class="mono crash-clipped" href={hrefWith({ ...LEAVE_TAB, tab: "log", line: logged.line })}>
                   {logged.text}
                 </a>
               ),
@@ -126,10 +128,21 @@ function Answer({ analysis }: { analysis: Analysis }): JSX.Element {
             {problem}
           </p>
         ))}
+      </div>
+      <div class="crash-machine">
+        <Facts facts={facts} />
         <Sharing analysis={analysis} />
       </div>
-      <Facts facts={facts} />
     </header>
+  );
+}
+
+function FailedAt({ file, line }: { file: string; line: number | null }): JSX.Element {
+  const name = fileName(file);
+  return (
+    <span class="mono crash-clipped" title={file}>
+      {line === null ? name : `${name}:${line}`} <span class="muted">{file.slice(0, -name.length)}</span>
+    </span>
   );
 }
 
@@ -162,7 +175,7 @@ function Evidence({ analysis: { report, calls, logs, fields } }: { analysis: Ana
         { id: "stack", title: "Stack", content: () => <StackTab report={report} calls={calls} /> },
         queues.length > 0 && { id: "gpu", title: "GPU", content: () => <GpuTab queues={queues} /> },
         listed("objects", "Objects", report.objects, () => <ObjectsTab report={report} />),
-        listed("threads", "Threads", report.threads, () => <ThreadsTab threads={report.threads} />),
+        listed("threads", "Threads", report.threads, () => <ThreadsTab report={report} calls={calls} />),
         logs.length > 0 && { id: "log", title: "Log", content: () => <LogTab report={report} logs={logs} /> },
         fields.length > 0 && { id: "context", title: "Context", content: () => <ContextTab fields={fields} /> },
         listed("modules", "Modules", report.modules, () => <ModulesTab modules={report.modules} />),

@@ -52,6 +52,17 @@ export function ModulesTab({ modules }: { modules: Module[] }): JSX.Element {
   return (
     <>
       <FilterBar things="module" count={listed.length} />
+      <div class="list-cell list-heading" aria-hidden="true">
+        <span class="column-name">Name</span>
+        {isMapped && (
+          <>
+            <span class="column-address">Base</span>
+            <span class="column-date number">Size</span>
+            <span class="column-address">Version</span>
+          </>
+        )}
+        <span class="column-main">Path</span>
+      </div>
       <VirtualList
         label="Modules"
         count={listed.length}
@@ -136,34 +147,38 @@ function visiblePasses({ breadcrumbs }: Queue): Queue["breadcrumbs"] {
   });
 }
 
+const activePasses = ({ breadcrumbs }: Queue): number => breadcrumbs.filter(({ state }) => state === "active").length;
+
 export function GpuTab({ queues }: { queues: Queue[] }): JSX.Element {
   const passesOf = (queue: Queue): Queue["breadcrumbs"] => (param("unfold") ? queue.breadcrumbs : visiblePasses(queue));
   return (
     <>
       <FoldLink what="the passes within finished and waiting ones" />
-      {queues.map((queue, index) => (
-        <Fragment key={index}>
-          <h2 class="section">{queue.name}</h2>
-          <Table
-            label={queue.name}
-            rows={passesOf(queue).slice(0, MAX_ROWS)}
-            rowClass={({ state }) => `pass-${state}`}
-            columns={[
-              {
-                title: "State",
-                cell: ({ state }) => (
-                  <span class={`badge ${state === "active" ? "red" : ""}`}>{PASS_STATES[state]}</span>
-                ),
-              },
-              {
-                title: "Pass",
-                class: "mono wide",
-                cell: ({ name, depth }) => <div style={{ marginLeft: `${depth * 16}px` }}>{name}</div>,
-              },
-            ]}
-          />
-        </Fragment>
-      ))}
+      {queues
+        .toSorted((a, b) => activePasses(b) - activePasses(a))
+        .map((queue, index) => (
+          <Fragment key={index}>
+            <h2 class="section">{queue.name}</h2>
+            <Table
+              label={queue.name}
+              rows={passesOf(queue).slice(0, MAX_ROWS)}
+              rowClass={({ state }) => `pass-${state}`}
+              columns={[
+                {
+                  title: "State",
+                  cell: ({ state }) => (
+                    <span class={`badge ${state === "active" ? "red" : ""}`}>{PASS_STATES[state]}</span>
+                  ),
+                },
+                {
+                  title: "Pass",
+                  class: "mono wide",
+                  cell: ({ name, depth }) => <div style={{ marginLeft: `${depth * 16}px` }}>{name}</div>,
+                },
+              ]}
+            />
+          </Fragment>
+        ))}
     </>
   );
 }

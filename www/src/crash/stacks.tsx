@@ -5,7 +5,7 @@ import { hrefTo, hrefWith, numberParam, param } from "../app/link.ts";
 import { Filter } from "../ui/Filter.tsx";
 import { hex, plural } from "../ui/format.ts";
 import { Icon } from "../ui/Icon.tsx";
-import { Table } from "../ui/Table.tsx";
+import { type Column, Table } from "../ui/Table.tsx";
 import { VirtualList } from "../ui/VirtualList.tsx";
 import { FoldLink, fileName, matching } from "./parts.tsx";
 import type { Frame, Report, Thread } from "./types.ts";
@@ -43,7 +43,7 @@ function Call({ frame, name = frameName(frame) }: { frame: Frame; name: string |
 interface FramesProps {
   frames: Frame[];
   /** Short names to show in place of the frames' own. */
-  calls?: string[];
+  calls: string[];
   marked?: Frame | undefined;
 }
 
@@ -52,6 +52,10 @@ function Frames({ frames, calls, marked }: FramesProps): JSX.Element {
   const skipped = param("unfold") ? 0 : reporting;
   const place = ({ function: name, module, offset }: Frame): string =>
     name && module ? `${module}${offset === null ? "" : ` + ${hex(offset)}`}` : "";
+  const details: Column<Frame>[] = [
+    { title: "Source", cell: (frame) => <Location frame={frame} /> },
+    { title: "Module", class: "mono muted", cell: place },
+  ];
   if (frames.length === 0) return <p class="empty">No stack was recorded.</p>;
   return (
     <>
@@ -65,10 +69,9 @@ function Frames({ frames, calls, marked }: FramesProps): JSX.Element {
           {
             title: "Function",
             class: "mono wide",
-            cell: (frame, index) => <Call frame={frame} name={calls?.[index + skipped]} />,
+            cell: (frame, index) => <Call frame={frame} name={calls[index + skipped]} />,
           },
-          { title: "Source", cell: (frame) => <Location frame={frame} /> },
-          { title: "Module", class: "mono muted", cell: place },
+          ...(frames.some((frame) => frame.function) ? details : []),
         ]}
       />
     </>
@@ -111,9 +114,14 @@ export function StackTab({ report, calls }: { report: Report; calls: string[] })
   );
 }
 
-const threadName = ({ name, id }: Thread): string => name ?? `Thread ${id ?? ""}`;
+const threadName = ({ name, id }: Thread): string => (name && name !== "Unknown" ? name : `Thread ${id ?? ""}`);
 
-export function ThreadsTab({ threads }: { threads: Thread[] }): JSX.Element {
+export function ThreadsTab({ report, calls }: { report: Report; calls: string[] }): JSX.Element {
+  // The thread list seldom has names, even where the report's own stack does.
+  const isNamed = report.frames.some((frame) => frame.function);
+  const threads = report.threads.map((thread) =>
+    thread.crashed && isNamed ? { ...thread, frames: report.frames } : thread,
+  );
   const listed = matching(threads, (thread) => [threadName(thread), ...thread.frames.map(frameName)]);
   const chosen = threads.find(({ id }) => id === numberParam("thread")) ?? listed[0];
   const position = chosen ? listed.indexOf(chosen) : -1;
@@ -127,7 +135,7 @@ export function ThreadsTab({ threads }: { threads: Thread[] }): JSX.Element {
           label="Threads"
           count={listed.length}
           load={async (start, count) => listed.slice(start, start + count)}
-          inputs={[threads, param("q")]}
+          inputs={[report, param("q")]}
           selected={position < 0 ? undefined : position}
         >
           {(thread) => (
@@ -141,12 +149,16 @@ export function ThreadsTab({ threads }: { threads: Thread[] }): JSX.Element {
           )}
         </VirtualList>
       </div>
-      {chosen ? <ThreadDetail thread={chosen} /> : <p class="empty">No thread matches.</p>}
+      {chosen ? (
+        <ThreadDetail thread={chosen} calls={chosen.frames === report.frames ? calls : []} />
+      ) : (
+        <p class="empty">No thread matches.</p>
+      )}
     </div>
   );
 }
 
-function ThreadDetail({ thread }: { thread: Thread }): JSX.Element {
+function ThreadDetail({ thread, calls }: { thread: Thread; calls: string[] }): JSX.Element {
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: the pane scrolls, so keys must reach it.
     <section class="fill crash-detail" aria-label={threadName(thread)} tabIndex={0}>
@@ -161,7 +173,7 @@ function ThreadDetail({ thread }: { thread: Thread }): JSX.Element {
           ))}
         </dl>
       )}
-      <Frames frames={thread.frames} />
+      <Frames frames={thread.frames} calls={calls} />
     </section>
   );
 }
