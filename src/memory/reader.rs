@@ -103,7 +103,9 @@ impl Reader {
     }
 
     fn copy<'a>(&'a self, mut cache: MutexGuard<'a, Cache>, address: u64, buffer: &mut [u8]) -> usize {
-        let mut done = 0;
+        // `prefetch` loads nothing for a range that ends past the limit, so asking for one would never end.
+        let possible = (buffer.len() as u64).min(ADDRESS_LIMIT.saturating_sub(address));
+        let (buffer, mut done) = (&mut buffer[..possible as usize], 0);
         while done < buffer.len() {
             let at = address + done as u64;
             match cache.get(at) {
@@ -260,6 +262,37 @@ impl Reader {
                 visit(at, &buffer[..got]);
             }
             at += if got == wanted && at + (got as u64) < end { got - PAGE } else { got + PAGE } as u64;
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::memory::{Module, Region};
+
+    struct AllReadable;
+
+    impl Memory for AllReadable {
+        fn modules(&self) -> &[Module] {
+            &[]
+        }
+
+        fn regions(&self) -> &[Region] {
+            &[]
+        }
+
+        fn read(&self, _: u64, buffer: &mut [u8]) -> usize {
+            buffer.len()
+        }
+    }
+
+    #[test]
+    fn a_read_stops_at_the_address_limit() {
+        for retention in [Retention::Recent, Retention::Everything] {
+            let reader = Reader::new(Arc::new(AllReadable), retention);
+            assert_eq!(reader.read_some(ADDRESS_LIMIT - 3, &mut [0; 8]), 3);
+            assert_eq!(reader.u64(ADDRESS_LIMIT - 1), None);
         }
     }
 }
