@@ -4,7 +4,7 @@ use crate::files;
 use crate::folder_output::FolderOutput;
 use crate::reflection::{self, ProfileArgument};
 use crate::terminal::tell;
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::error::ErrorKind;
 use flate2::{Compression, write::GzEncoder};
@@ -53,6 +53,9 @@ pub fn run(arguments: Arguments) -> Result<()> {
         clap::Error::raw(ErrorKind::ArgumentConflict, format!("{misuse}\n")).exit();
     }
     let model = open(&arguments.inputs, &arguments.profile)?;
+    if let Some(reason) = arguments.format.unavailable(&model) {
+        bail!(reason);
+    }
     let Arguments { format, all, packages, usmap_version, output, .. } = arguments;
     let options = ExportOptions { format, all, packages, usmap_version: usmap_version.unwrap_or(NEWEST_USMAP_VERSION) };
     for warning in write(&model, &options, &output)? {

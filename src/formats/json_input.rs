@@ -7,7 +7,7 @@ use std::borrow::Cow;
 use std::fmt;
 use std::marker::PhantomData;
 
-/// In all the lists of one input. The largest real one seen has an eighth of this.
+/// In all the lists of one input. The largest real set seen has under a tenth of this.
 const MAX_ITEMS: usize = 16 << 20;
 /// In one JSON object. A .jmap's record takes about 400 bytes while the file is read, however short it is.
 const MAX_ENTRIES: usize = 1 << 20;

@@ -94,6 +94,10 @@ impl Plan {
         }
         let start = base.map_or(0, |base| self.layout(base).data_end);
         let size = size.or(base.filter(|_| members.is_empty()).map(|base| self.layout(base).size));
+        // GCC's ABI lets no grandchild start inside an empty base that its alignment has enlarged.
+        let empty_base = base.filter(|_| start == 0).map_or(0, |base| self.layout(base).size);
+        let usable = descendants_start.iter().copied().filter(|&it| it == 0 || it >= empty_base);
+        let descendants_start = &Vec::from_iter(usable);
         let shape = Shape { slots, start, size, alignment, alignment_is_known: stated.is_some(), descendants_start };
         let mut layout = Layout { base, ..Layout::new(shape) };
         let leading = base.into_iter().chain(first_record(layout.slots()));

@@ -14,10 +14,10 @@ use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
 /// A running program that prints `ready PID`. It is ended when dropped.
-struct Game {
+pub struct Game {
     child: Child,
     /// The id that programs on its host know it by.
-    id: u32,
+    pub id: u32,
 }
 
 impl Game {
@@ -50,9 +50,9 @@ fn spawn(command: &mut Command) -> Child {
 }
 
 /// A folder in which programs of one host are installed and run.
-struct Desktop {
-    host: &'static Host,
-    files: Scratch,
+pub struct Desktop {
+    pub host: &'static Host,
+    pub files: Scratch,
 }
 
 impl Desktop {
@@ -61,7 +61,7 @@ impl Desktop {
     }
 
     /// Installs the test engine at `path`, to which the host's suffix is added, and starts it.
-    fn start(&self, path: &str, options: &str) -> Game {
+    pub fn start(&self, path: &str, options: &str) -> Game {
         let path = format!("{path}{}", self.host.suffix());
         if !self.files.path(&path).exists() {
             self.files.write(&path, b"");
@@ -70,7 +70,7 @@ impl Desktop {
         Game::start(&mut self.command(&self.files.path(&path), &format!("--live {options}")))
     }
 
-    fn command(&self, program: &Path, words: &str) -> Command {
+    pub fn command(&self, program: &Path, words: &str) -> Command {
         let mut command = self.host.command(program);
         command.current_dir(self.files.path("")).args(words.split_whitespace());
         command
@@ -80,7 +80,7 @@ impl Desktop {
         self.command(&self.host.program("snapshot-tool"), words)
     }
 
-    fn run(&self, words: &str) -> Outcome {
+    pub fn run(&self, words: &str) -> Outcome {
         Outcome::of(&mut self.tool(words))
     }
 
@@ -89,6 +89,6 @@ impl Desktop {
     }
 }
 
-fn desktops() -> impl Iterator<Item = Desktop> {
+pub fn desktops() -> impl Iterator<Item = Desktop> {
     Host::all().into_iter().map(Desktop::new)
 }

@@ -2,14 +2,12 @@
 
 use super::compile::{self, LINUX, MINGW, MSVC, PLAIN_C, assert_clean};
 use super::{GAME, assert_has, dump, export_from, open, text, with_game};
-use crate::support::Scratch;
+use crate::capture::desktops;
+use crate::support::{Outcome, Scratch};
 use std::io::Cursor;
 use test_engine::{Graph, Layout, build, corpus};
 use uescope::formats::Format;
 use uescope::model::{Id, Model, PropertyKind, StructId, StructKind};
-
-const REAL_SETS: [(&str, &str); 4] =
-    [("fortnite-7.40-ue4.22", "4.22"), ("votv-ue4.27", "4.27"), ("midair2-ue4.27", "4.27"), ("lockdown-ue5.5", "5.5")];
 
 /// A folder with the SDK in `sdk`, and the export's warnings.
 fn awkward_sdk(options: &str) -> (Scratch, String) {
@@ -86,6 +84,28 @@ fn the_core_types_follow_the_layout() {
     }
 }
 
+#[test]
+fn a_library_built_on_the_sdk_works_inside_the_engine() {
+    let profile = format!("[Sdk]\nProcessEventSlot = {}", test_engine::PROCESS_EVENT_SLOT);
+    for desktop in desktops() {
+        let (files, is_windows) = (&desktop.files, desktop.host.suffix() == ".exe");
+        let compiler = if is_windows { "x86_64-w64-mingw32-g++ -static" } else { "clang++-19 -fPIC" };
+        files.write("sdk.toml", profile.as_bytes());
+        files.write("inside.cpp", include_bytes!("inside_engine.cpp"));
+        for layout in ["4.18", "5.7-outline-numbers"] {
+            let game = desktop.start("Game", &format!("--layout {layout}"));
+            desktop.run(&format!("capture --pid {} --types-only -o {layout}.uesnap", game.id)).ok();
+            drop(game);
+            files.run(&format!("export {layout}.uesnap --profile sdk.toml --format cpp -o sdk")).ok();
+            compile::run(files, &format!("{compiler} -std=c++20 -Wall -Werror -shared inside.cpp -o inside.dll")).ok();
+            // This is another run of the engine, with its objects at other addresses.
+            let options = format!("--live --layout {layout} --load ./inside.dll");
+            let outcome = Outcome::of(&mut desktop.command(&desktop.host.program("test-engine"), &options));
+            assert_eq!(outcome.code, Some(0), "a line of inside_engine.cpp, for {layout}: {}", outcome.stderr);
+        }
+    }
+}
+
 /// Gives some types and members a wrong place, size, target or name.
 fn damage(model: &mut Model, seed: u64) {
     const NAMES: &str = "None Name Class Vector FVector Object UObject Detail Params Parms SDK int32 operator Data \
@@ -127,13 +147,13 @@ fn check_damaged_graphs(seeds: std::ops::Range<u64>) {
 
 #[test]
 fn a_damaged_graph_still_compiles() {
-    check_damaged_graphs(0..6);
+    check_damaged_graphs(9..14);
 }
 
 #[test]
 #[ignore = "takes a minute"]
 fn many_damaged_graphs_still_compile() {
-    check_damaged_graphs(6..100);
+    check_damaged_graphs(0..100);
 }
 
 fn check_input(input: &std::path::Path, compilers: &[&str]) -> Scratch {
@@ -176,10 +196,8 @@ fn the_sdk_of_every_image_compiles() {
 #[ignore = "takes minutes"]
 fn the_sdk_of_every_real_graph_compiles() {
     let Some(corpus) = corpus::folder() else { return };
-    for (name, version) in REAL_SETS {
-        let set = corpus.join("reflection").join(name);
-        check_input(&set, &[MSVC]);
-        let image = build(&Layout::stock(version), &Graph::game());
-        check_input(&Scratch::with(&[(name, &image.minidump())]).path(name), &[MSVC]);
+    for name in corpus::GAMES {
+        check_input(&corpus.join("reflection").join(name), &[MSVC]);
+        check_input(&Scratch::with(&[(name, &corpus::game(name).unwrap().minidump())]).path(name), &[MSVC]);
     }
 }
