@@ -19,6 +19,7 @@ pub enum Kind {
 }
 
 impl Kind {
+    #[inline(always)]
     pub(super) fn of(model: &Model, object: ObjectId) -> Self {
         match model.objects[object].kind {
             ObjectKind::Struct(id) => match model.structs[id].kind {

@@ -18,6 +18,9 @@ interface TraceEvent {
   args?: { name?: string };
 }
 
+const OPEN_PATIENCE_MS = 600_000;
+const PATIENCE_MS = 20_000;
+
 const rounded = (value: number): number => Math.round(value * 10) / 10;
 
 export function percentile(values: number[], percent: number): number {
@@ -34,8 +37,9 @@ export class Tab {
   /** Milliseconds from the `event` that `act` causes until a frame with an element that matches `shown` is drawn. */
   async time(event: string, shown: string, act: () => Promise<unknown>): Promise<number> {
     await this.page.evaluate(
-      ({ event, shown }) => {
+      ({ event, shown, patience }) => {
         globalThis.timing = new Promise((resolve, reject) => {
+          setTimeout(() => reject(new Error(`No ${event} led to ${shown}`)), patience);
           const poll = (start: number): void => {
             const error = document.querySelector("[role=alert]");
             if (error) reject(new Error(error.textContent));
@@ -47,7 +51,7 @@ export class Tab {
           addEventListener(event, begin, { once: true, capture: true });
         });
       },
-      { event, shown },
+      { event, shown, patience: event === "drop" ? OPEN_PATIENCE_MS : PATIENCE_MS },
     );
     await act();
     return this.page.evaluate(() => timing);

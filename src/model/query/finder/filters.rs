@@ -81,7 +81,7 @@ impl Filter {
         (flag.object | flag.property != 0 || types != [0; 3]).then_some(Self::Flag(flag))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn admits(&self, model: &Model, kind: Kind, item: Item) -> bool {
         let (object, member) = match item {
             Item::Object(object) | Item::Nested(object, _) => (Some(object), None),
@@ -124,6 +124,7 @@ impl Flag {
     }
 }
 
+#[inline(always)]
 fn holder(model: &Model, item: Item) -> Option<ObjectId> {
     match item {
         Item::Object(object) | Item::Nested(object, _) => model.objects[object].outer,

@@ -39,14 +39,22 @@ struct Ranking<'a> {
     filters: Vec<Filter>,
     /// The worst is on top.
     best: BinaryHeap<(Reverse<u16>, Item)>,
+    /// What a match must beat, once `best` is full.
+    floor: u16,
     count: usize,
 }
 
 impl Ranking<'_> {
-    #[inline]
+    // This runs for each of a million objects, and the page's build optimises for size, which inlines little.
+    #[inline(always)]
     fn offer(&mut self, kind: Kind, item: Item, score: u16) -> bool {
-        if score == 0 || !self.filters.iter().all(|filter| filter.admits(self.model, kind, item)) {
+        if score == 0 {
             return false;
+        }
+        for filter in &self.filters {
+            if !filter.admits(self.model, kind, item) {
+                return false;
+            }
         }
         self.count += 1;
         let weight = match kind {
@@ -56,13 +64,17 @@ impl Ranking<'_> {
             Kind::Object => 140,
             Kind::Name => 0,
         };
-        let candidate = (Reverse(score + weight), item);
-        if self.best.len() < MAX_RESULTS {
-            self.best.push(candidate);
-        } else if let Some(mut worst) = self.best.peek_mut().filter(|worst| candidate.0 < worst.0) {
-            *worst = candidate;
+        if score + weight > self.floor {
+            self.keep(score + weight, item);
         }
         true
+    }
+
+    fn keep(&mut self, rank: u16, item: Item) {
+        self.best.push((Reverse(rank), item));
+        if self.best.len() > MAX_RESULTS {
+            self.floor = self.best.pop().map_or(0, |(Reverse(dropped), _)| dropped);
+        }
     }
 }
 
@@ -85,7 +97,7 @@ impl Explorer {
             return Found { count: entries.len(), entries, note: Some(note) };
         }
 
-        let mut ranking = Ranking { model: &self.model, filters, best: BinaryHeap::new(), count: 0 };
+        let mut ranking = Ranking { model: &self.model, filters, best: BinaryHeap::new(), floor: 0, count: 0 };
         let spaced = words.join(" ");
         if let Some(object) = spaced.contains(['.', ':']).then(|| self.resolve(&spaced, None)).flatten() {
             ranking.offer(Kind::of(&self.model, object), Item::Object(object), EXACT);

@@ -93,7 +93,7 @@ impl NameScores {
         Self { whole: scores(wanted), numbered: suffix.map(|(stem, number)| (scores(stem), number)) }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn of(&self, name: Name) -> u16 {
         let whole = self.whole[name.id];
         let Some(mut suffix) = name.number.checked_sub(1) else { return whole };
