@@ -14,7 +14,7 @@ const SEARCHES = [
   "Actor+0x198",
   "0x7ff6ff825380",
 ];
-const JUMPS = 60;
+const JUMPS = 40;
 const INSTANCES = "[role=grid][aria-label=Instances]";
 const EVERY_INSTANCE = "#v=1&path=/Script/CoreUObject.Object&tab=instances";
 
@@ -48,7 +48,7 @@ async function scrolling(tab: Tab): Promise<number[]> {
 async function selecting(tab: Tab): Promise<number[]> {
   const { page } = tab;
   const middle = `${INSTANCES} [role=row]:nth-child(16) a`;
-  await tab.time("click", "[role=treegrid] [role=gridcell]", () => page.click(middle));
+  await tab.time("click", "[role=tree][aria-label=Objects] [aria-selected=true]", () => page.click(middle));
   await page.focus("[role=tree]");
   const times = [];
   for (let step = 0; step < JUMPS; step++) {

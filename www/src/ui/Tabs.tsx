@@ -1,5 +1,5 @@
 import type { ComponentChildren, JSX } from "preact";
-import { useId } from "preact/hooks";
+import { useEffect, useId } from "preact/hooks";
 import { go, hrefWith, param, type View } from "../app/link.ts";
 import { formatCount } from "./format.ts";
 
@@ -26,6 +26,10 @@ export function Tabs({ label, tabs: entries, clears = [] }: Props): JSX.Element 
   const chosen = tabs.find((tab) => tab.id === param("tab")) ?? tabs[0];
   const cleared: View = Object.fromEntries(clears.map((key) => [key, undefined]));
   const href = (tab: Tab): string => hrefWith({ ...cleared, tab: tab === tabs[0] ? undefined : tab.id });
+
+  useEffect(() => {
+    document.getElementById(`${id}-${chosen?.id}`)?.scrollIntoView({ block: "nearest", inline: "nearest" });
+  }, [chosen?.id]);
 
   function onKeyDown(event: KeyboardEvent, index: number): void {
     const targets: Record<string, number> = { ArrowLeft: index - 1, ArrowRight: index + 1, Home: 0, End: -1 };
