@@ -1,17 +1,11 @@
 import { readdirSync, readFileSync, truncateSync } from "node:fs";
 import { dirname } from "node:path";
 import { deflateSync, gzipSync } from "node:zlib";
-import { button, expectSnapshot, find, gameDump, goTo, heading, row, run, tab } from "./support/game.ts";
+import { button, dumpWith, expectSnapshot, find, gameDump, goTo, heading, row, run, tab } from "./support/game.ts";
 import { samplePath } from "./support/paths.ts";
 import { downloadFrom, drop, expect, expectAccessible, scratchFile, test } from "./support/test.ts";
 
 const GAME = samplePath("game.uesnap");
-
-/** The game's dump with some texts swapped for others of the same length. */
-function dumpWith(name: string, text: RegExp, replacement: (found: string) => string): string {
-  const edited = readFileSync(gameDump(), "latin1").replace(text, replacement);
-  return scratchFile(name, Buffer.from(edited, "latin1"));
-}
 
 test.beforeEach(({ page }) => page.goto("./"));
 

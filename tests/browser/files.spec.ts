@@ -4,6 +4,7 @@ import { gzipSync } from "node:zlib";
 import type { Page } from "@playwright/test";
 import {
   button,
+  dumpWith,
   expectSnapshot,
   fact,
   gameDump,
@@ -83,10 +84,13 @@ test("exports match the command line's, options included", async ({ page }) => {
 test("an export can merge several snapshots", async ({ page }) => {
   await page.goto(SAMPLE);
   await button(page, "Export").click();
-  await pick(button(page, "Choose snapshots…"), gameDump("--classes", "2"));
+  await pick(
+    button(page, "Choose snapshots…"),
+    dumpWith("other.dmp", /BP_Chest/g, () => "BP_Crate"),
+  );
   const objects = (await downloadFrom(format(page, "objects"))).bytes.toString();
   expect(objects).toContain("BP_Chest.BP_Chest_C");
-  expect(objects).toContain("Gadget");
+  expect(objects).toContain("BP_Crate.BP_Crate_C");
 });
 
 test("an import shows what it lacks as unknown", async ({ page }) => {

@@ -10,7 +10,8 @@ import { scratchFile } from "./support/test.ts";
 /** Checks a program against the package's types, runs it beside the samples, and returns what it prints. */
 function runWithPackage(source: string): string {
   const cwd = test.info().outputPath();
-  const call = (program: string, ...words: string[]): string => execFileSync(program, words, { cwd, encoding: "utf8" });
+  const call = (program: string, ...words: string[]): string =>
+    execFileSync(program, words, { cwd, encoding: "utf8", env: { ...process.env, FORCE_COLOR: "0" } });
   const archive = readdirSync(join(TARGET, "npm")).find((name) => name.endsWith(".tgz")) ?? "no archive";
   scratchFile("package.json", '{ "type": "module" }');
   call("npm", "install", "--offline", "--no-audit", "--no-fund", join(TARGET, "npm", archive));

@@ -1,9 +1,10 @@
 // The test engine's game, which is also the page's sample.
 import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Locator, Page } from "@playwright/test";
 import { TARGET } from "./paths.ts";
-import { expect, test } from "./test.ts";
+import { expect, scratchFile, test } from "./test.ts";
 
 export const SAMPLE = "./#v=1&url=samples/game.uesnap";
 export const COMPARISON = "./#v=1&url=samples/game-patched.uesnap&old=samples/game.uesnap&view=diff";
@@ -20,6 +21,12 @@ export function gameDump(...options: string[]): string {
   const path = test.info().outputPath("game.dmp");
   run("test-engine", ...options, "--dump", path);
   return path;
+}
+
+/** The game's dump with some texts swapped for others of the same length. */
+export function dumpWith(name: string, text: RegExp, replacement: (found: string) => string): string {
+  const edited = readFileSync(gameDump(), "latin1").replace(text, replacement);
+  return scratchFile(name, Buffer.from(edited, "latin1"));
 }
 
 export const heading = (page: Page): Locator => page.getByRole("heading", { level: 1 });
