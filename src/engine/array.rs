@@ -16,6 +16,7 @@ const CHUNK_SIZES: [u32; 8] = [USUAL_CHUNK_SIZE, 65 << 10, 1 << 14, 1 << 15, 1 <
 const BATCH: u32 = 4096;
 /// The very last slots may be free, so this many are tried.
 const LAST_SLOTS: u32 = 8;
+const FEW_FREE_SLOTS: u32 = 1024;
 /// After this many free slots in a row, the array is taken to have ended.
 const LONGEST_GAP: u32 = 1 << 17;
 
@@ -44,8 +45,11 @@ pub(crate) fn chunk_size_of(capacity: u32, chunks: u32) -> Option<u32> {
 
 /// The integers around an address, nearest first, without the halves of pointers.
 pub(crate) fn neighbours(reader: &Reader, around: u64) -> Vec<Neighbour> {
-    let words = (around.saturating_sub(HEADER_REACH) & !7..around + HEADER_REACH).step_by(8);
-    let words = words.filter_map(|at| Some((at, reader.u64(at)?))).filter(|&(_, word)| !reader.is_mapped(word));
+    let start = around.saturating_sub(HEADER_REACH) & !7;
+    let whole = reader.array::<{ 2 * HEADER_REACH as usize }>(start);
+    let word = |at: u64| whole.as_ref().map_or_else(|| reader.u64(at), |bytes| u64_at(bytes, (at - start) as usize));
+    let words = (start..start + 2 * HEADER_REACH).step_by(8).filter_map(|at| Some((at, word(at)?)));
+    let words = words.filter(|&(_, word)| !reader.is_mapped(word));
     let mut found: Vec<_> = words.flat_map(|(at, word)| [(at, word as u32), (at + 4, (word >> 32) as u32)]).collect();
     found.retain(|&(_, value)| (1..=MOST_SLOTS).contains(&value));
     found.sort_by_key(|&(at, _)| at.abs_diff(around + 8));
@@ -199,7 +203,14 @@ impl ObjectArray {
         let capacities = capacities(&near).map(|(pair, _)| pair).filter(|_| self.chunk_size.is_some());
         let is_capacity = |found: &Neighbour| capacities.is_some_and(|pair| pair[0] == *found);
         let enough = near.iter().copied().filter(|found| found.1 >= end);
-        let count = enough.clone().filter(|found| !is_capacity(found)).min_by_key(|found| found.1);
+        let has_room = |&(_, count): &Neighbour| {
+            capacities.is_none_or(|[(_, capacity), _]| count <= capacity)
+                && self.item_address(reader, count - 1).is_some_and(|last| reader.is_mapped(last))
+        };
+        // After many objects were freed the count is far above the last, and a stranger's number may lie between.
+        let doubt =
+            |&(at, count): &Neighbour| (count - end > FEW_FREE_SLOTS && at.abs_diff(self.items_field + 8) > 0xC, count);
+        let count = enough.clone().filter(|found| !is_capacity(found) && has_room(found)).min_by_key(doubt);
         let flat_capacity =
             count.and_then(|count| enough.clone().find(|found| found.1 >= count.1 && found.0 != count.0));
         let others = capacities.map_or([flat_capacity, None], |pair| pair.map(Some));

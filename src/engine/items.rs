@@ -3,7 +3,7 @@
 
 use super::layout::Key;
 use super::notebook::Notebook;
-use crate::memory::{Reader, is_pointer, u64_at};
+use crate::memory::{Reader, is_pointer, u32_at, u64_at};
 
 const PROBED_SLOTS: usize = 64;
 const FEWEST_OBJECTS: usize = 12;
@@ -45,9 +45,15 @@ impl ItemShape {
             return None;
         }
         let stores_slot = |offset: u64, &(slot, object): &(u32, u64)| reader.u32(object + offset) == Some(slot);
-        notes.given_or(Key::ObjectIndex, (8..HEADER_WINDOW).step_by(4)).into_iter().find_map(|index_offset| {
-            // Two objects are asked first, so that an array of something else costs two reads.
-            objects[FEWEST_OBJECTS - 2..FEWEST_OBJECTS].iter().find(|object| stores_slot(index_offset, object))?;
+        // Two objects suggest the offsets, so that an array of something else costs two reads.
+        let suggested = objects[FEWEST_OBJECTS - 2..FEWEST_OBJECTS].iter().flat_map(|&(slot, object)| {
+            let mut header = [0; HEADER_WINDOW as usize];
+            reader.read_some(object, &mut header);
+            (8..HEADER_WINDOW).step_by(4).filter(move |&offset| u32_at(&header, offset as usize) == Some(slot))
+        });
+        let mut offsets = notes.given_or(Key::ObjectIndex, suggested);
+        offsets.sort_unstable();
+        offsets.into_iter().find_map(|index_offset| {
             let agree = objects.iter().filter(|object| stores_slot(index_offset, object)).count();
             let probed = objects.len();
             (agree * 10 >= probed * 9).then_some(Self { size, object_offset, index_offset, agree, probed })

@@ -11,7 +11,7 @@ use super::notebook::{Failure, Notebook};
 const MARGIN: i64 = 8;
 /// The winner is checked on this many samples that have an opinion, if there are so many.
 const ENOUGH_VOTES: usize = 64;
-const MOST_SAMPLES: usize = 20_000;
+pub(crate) const MOST_SAMPLES: usize = 20_000;
 
 pub(crate) const HOW_TO_GO_ON: &str = "This engine differs in a way that is not understood: give the value in a \
     profile, or send the maintainers the diagnostic snapshot that `snapshot-tool capture` writes";

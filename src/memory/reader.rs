@@ -69,8 +69,8 @@ impl Reader {
 
     pub fn is_mapped(&self, address: u64) -> bool {
         let regions = self.memory.regions();
-        let next = regions.partition_point(|region| region.end <= address);
-        is_pointer(address) && regions.get(next).is_some_and(|region| region.start <= address)
+        let next = || regions.partition_point(|region| region.end <= address);
+        is_pointer(address) && regions.get(next()).is_some_and(|region| region.start <= address)
     }
 
     /// Starts noting every byte that is read, other than by `gather` and `scan`.

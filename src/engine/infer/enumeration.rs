@@ -116,21 +116,32 @@ pub(crate) fn settle(known: &Evidence, notes: &mut Notebook) -> Result<(), Failu
         }
     })?;
 
-    // Few enums have a flag, so it is only believed right after the form, where every engine has it.
-    let Some((form, value_size)) = notes.layout.get(Key::EnumForm).zip(layout.get(Key::EnumValueSize)) else {
-        return Ok(());
+    settle_flags(known, &enums, notes)
+}
+
+/// Most enums have no flag, and engines before 4.26 not even the member. So a byte is believed only if it is 1 in
+/// some enum whose values are plainly bits, and zero in those that count.
+fn settle_flags(known: &Evidence, enums: &[u64], notes: &mut Notebook) -> Result<(), Failure> {
+    let Evidence { reader, types, .. } = known;
+    let layout = notes.layout.clone();
+    let Some(value_size) = layout.get(Key::EnumValueSize) else { return Ok(()) };
+    let looks_like_bits = |enumeration| {
+        let entries = Entries::of(reader, &layout, enumeration)?;
+        // The last entry is usually `_MAX`.
+        let positions = 0..entries.count.saturating_sub(1).min(8);
+        let values: Vec<_> =
+            positions.filter_map(|index| entries.value(reader, index, layout[Key::NameSize], value_size)).collect();
+        let bits = values.iter().filter(|value| value.count_ones() == 1).count();
+        let counts_up = (0..).zip(&values).all(|(index, &value)| value == index);
+        (!counts_up || values.len() > 3).then_some(!counts_up && bits >= 2 && bits + 3 >= values.len())
     };
-    let question = Question::new(Key::EnumFlags, vec![form + 4, form + 1, form + 2], "it is set only for bit masks");
-    notes.look_for(question.first_of_equals(), &enums, |[at], &enumeration| {
-        match (reader.u8(enumeration + at), entries(enumeration)) {
-            (Some(0), _) | (_, None) => 0,
-            (flags, Some(entries)) => {
-                let values = (0..entries.count.min(8))
-                    .filter_map(|index| entries.value(reader, index, layout[Key::NameSize], value_size));
-                let bits = values.filter(|&value| value.count_ones() == 1).count() as u64;
-                verdict(flags == Some(1) && bits + 3 >= entries.count.min(8))
-            }
-        }
+    let mut candidates = own_offsets(types.sizes.field, types.sizes.enumeration, 1);
+    candidates.sort_by_key(|at| at.wrapping_sub(layout.get(Key::EnumForm).unwrap_or(0)));
+    let question = Question::new(Key::EnumFlags, candidates, "it is set only for bit masks").first_of_equals();
+    notes.look_for(question, enums, |[at], &enumeration| match reader.u8(enumeration + at) {
+        Some(0) => 0,
+        Some(1) => looks_like_bits(enumeration).map_or(0, verdict),
+        _ => -1,
     })?;
     Ok(())
 }

@@ -195,7 +195,8 @@ fn one_chunk_listed_over_and_over_is_refused_at_the_limit() {
     image.poke(table, &word(word(header)).to_le_bytes().repeat(CHUNKS as usize));
     image.poke(header, &table.to_le_bytes());
     image.poke(header + 0x10, [CHUNKS << 16, (CHUNKS << 16) - 1, CHUNKS, CHUNKS].map(u32::to_le_bytes).as_flattened());
-    assert!(message(open(image.minidump())).contains("more than 8388608 objects"));
+    let refusal = message(open(image.minidump()));
+    assert!(refusal.contains("more than 8388608 objects"), "{refusal}");
 }
 
 #[test]
