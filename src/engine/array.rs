@@ -49,8 +49,14 @@ pub(crate) fn neighbours(reader: &Reader, around: u64) -> Vec<Neighbour> {
     let whole = reader.array::<{ 2 * HEADER_REACH as usize }>(start);
     let word = |at: u64| whole.as_ref().map_or_else(|| reader.u64(at), |bytes| u64_at(bytes, (at - start) as usize));
     let words = (start..start + 2 * HEADER_REACH).step_by(8).filter_map(|at| Some((at, word(at)?)));
-    let words = words.filter(|&(_, word)| !reader.is_mapped(word));
-    let mut found: Vec<_> = words.flat_map(|(at, word)| [(at, word as u32), (at + 4, (word >> 32) as u32)]).collect();
+    let (pointers, numbers): (Vec<_>, Vec<_>) = words.partition(|&(_, word)| reader.is_mapped(word));
+    let halves = |&(at, word): &(u64, u64)| [(at, word as u32), (at + 4, (word >> 32) as u32)];
+    let mut found: Vec<_> = numbers.iter().flat_map(halves).collect();
+    // A capacity and a count side by side can happen to spell an address.
+    let is_capacity = |low: u32| found.iter().any(|&(_, chunks)| Some(low) == chunks.checked_mul(USUAL_CHUNK_SIZE));
+    let pairs: Vec<_> =
+        pointers.iter().filter(|&&(at, word)| at != around && word as u32 > 0 && is_capacity(word as u32)).collect();
+    found.extend(pairs.into_iter().flat_map(halves));
     found.retain(|&(_, value)| (1..=MOST_SLOTS).contains(&value));
     found.sort_by_key(|&(at, _)| at.abs_diff(around + 8));
     found

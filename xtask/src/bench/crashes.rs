@@ -21,8 +21,10 @@ pub fn against_peer(inputs: &Inputs, table: &mut Table) -> Result<()> {
         let mut probe = Command::new(Profile::Release.program("open-bundle"));
         let seconds = printed(probe.arg(inputs.corpus.join("crashes").join(upload)))?;
         let seconds = seconds.lines().map(str::parse).collect::<Result<Vec<f64>, _>>()?;
-        let [ours, theirs] = seconds[..] else { bail!("open-bundle was built without its peer") };
-        table.add(&format!("Open `{upload}`"), ours * 1e3, "ms", Limit::Times(1.0, "symbolic-unreal", theirs * 1e3));
+        let [parsing, analysis, theirs] = seconds[..] else { bail!("open-bundle was built without its peer") };
+        let limit = Limit::Times(1.0, "symbolic-unreal", theirs * 1e3);
+        table.add(&format!("Open `{upload}`, parse its context and log"), parsing * 1e3, "ms", limit);
+        table.add("The same, with the minidump unwound and the cause found", analysis * 1e3, "ms", limit);
     }
     Ok(())
 }

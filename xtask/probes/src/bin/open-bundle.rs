@@ -1,10 +1,11 @@
-//! `open-bundle FILE` prints the median seconds that uescope, then symbolic-unreal, takes to open a crash bundle
-//! and parse its context and log.
+//! `open-bundle FILE` prints three medians, in seconds: uescope opening a crash bundle and parsing its context and
+//! log; uescope's whole analysis, which also unwinds the minidump; and symbolic-unreal doing the first of these.
 
 use std::hint::black_box;
 use std::sync::Arc;
 use std::time::Instant;
 use uescope::NamedSource;
+use uescope::crash::{self, views};
 
 const RUNS: usize = 101;
 
@@ -22,7 +23,12 @@ fn main() {
     let name = std::env::args().nth(1).expect("a bundle's path");
     let bytes = Arc::new(std::fs::read(&name).expect("a readable file"));
     let files = [NamedSource { name, bytes: bytes.clone() }];
-    print_median(|| drop(black_box(uescope::crash::read(&files).next().expect("a report").expect("a sound report"))));
+    print_median(|| {
+        let report = crash::find(&files).reports[0].unpack().expect("a sound report");
+        let log = report.members[views::logs(&report)[0]].text().expect("a log");
+        black_box((views::context_fields(&report), views::Log::parse(log.text)));
+    });
+    print_median(|| drop(black_box(crash::read(&files).next().expect("a report").expect("a sound report"))));
     #[cfg(feature = "peer")]
     print_median(|| {
         let crash = symbolic_unreal::Unreal4Crash::parse(&bytes).expect("a sound report");
