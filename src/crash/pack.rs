@@ -10,6 +10,8 @@ use super::{Aids, Content, Frame, Member, Origin, Report, ReportFiles, Summary};
 use serde::Serialize;
 use std::io::{self, Write};
 
+/// Of a longer text only the end is kept, since placeholders can double its size.
+const MAX_SCRUBBED_BYTES: u64 = 64 << 20;
 const LINK_FRAMES: usize = 80;
 const LINK_MESSAGE_BYTES: usize = 2000;
 
@@ -41,7 +43,7 @@ pub fn scrub(files: &ReportFiles, keep_binary: bool) -> io::Result<Scrubbed> {
     for (index, member) in files.members.iter().chain(&carried).enumerate() {
         let name = scrubber.scrub(&member.name).0;
         let change = if member.content().is_text() {
-            let Text { text, part } = member.text()?;
+            let Text { text, part } = member.end(MAX_SCRUBBED_BYTES)?;
             problems.extend(part.map(|part| format!("{name} is very large, so only {part} of it was kept")));
             let (text, counts) = scrubber.scrub(&without_nuls(text));
             members.push(Member::from_text(&name, text));
@@ -103,7 +105,7 @@ fn scrubber(evidence: &Evidence, carried: &[Member]) -> io::Result<Scrubber> {
     scrubber.learn(&evidence.minidump().and_then(|minidump| minidump.context()).unwrap_or_default());
     evidence.dump_modules().iter().for_each(|module| scrubber.learn(&module.path));
     for member in evidence.files.members.iter().chain(carried).filter(|member| member.content().is_text()) {
-        let Text { text, part } = member.text()?;
+        let Text { text, part } = member.end(MAX_SCRUBBED_BYTES)?;
         // The start of a log, which names the user and the machine, is not in the part that is kept.
         scrubber.learn(&part.map(|_| member.record()).transpose()?.map(|start| start.text).unwrap_or_default());
         scrubber.learn(&without_nuls(text));

@@ -11,6 +11,7 @@ use crate::crash::parse::log::Log;
 use crate::crash::parse::log_facts::Failure;
 use crate::crash::parse::{apple, message::Message};
 use crate::crash::report::{MAX_MODULES, Module};
+use rustc_hash::FxHashSet;
 use std::cell::{OnceCell, RefCell};
 
 pub struct Evidence<'a> {
@@ -99,9 +100,16 @@ impl<'a> Evidence<'a> {
         None
     }
 
+    /// The ids of the threads whose stacks the context has.
+    fn threads_with_stacks(&self) -> FxHashSet<u32> {
+        let threads = self.context().within("Threads").filter(|thread| thread.get("CallStack").is_some());
+        threads.filter_map(|thread| thread.get("ThreadID")?.parse().ok()).collect()
+    }
+
     fn read_dump(&self) -> Option<(Dump, &'static str)> {
         if let Some(minidump) = self.minidump() {
-            let dump = unwind::read(minidump, self.aids.symbols, self.all_threads);
+            let unwound = self.all_threads.then(|| self.threads_with_stacks());
+            let dump = unwind::read(minidump, self.aids.symbols, unwound.as_ref());
             if minidump.is_cut_off() {
                 self.complain_of_dump::<()>();
             }

@@ -5,7 +5,8 @@ use super::evidence::Evidence;
 use super::names::{stable_function, stable_module};
 use crate::crash::parse::frames::module_key;
 use crate::crash::report::{Frame, Module, Origin};
-use std::cell::OnceCell;
+use rustc_hash::FxHashMap;
+use std::cell::{OnceCell, RefCell};
 
 /// Reporting code is looked for this far from the top.
 const REPORTING_DEPTH: usize = 20;
@@ -55,12 +56,14 @@ pub struct Project<'a> {
     game: String,
     executable: String,
     modules: OnceCell<Vec<(String, bool)>>,
+    /// Thousands of frames lie in a few dozen modules.
+    origins: RefCell<FxHashMap<String, Origin>>,
 }
 
 impl<'a> Project<'a> {
     pub fn new(evidence: &'a Evidence<'a>, game: Option<&str>, executable: Option<&str>) -> Self {
         let [game, executable] = [game, executable.or(game)].map(|name| name.map(stable_module).unwrap_or_default());
-        Self { evidence, game, executable, modules: OnceCell::new() }
+        Self { evidence, game, executable, modules: OnceCell::new(), origins: RefCell::default() }
     }
 
     /// Sets the origin of every frame. `failed_in` is the source file that the message names.
@@ -86,6 +89,11 @@ impl<'a> Project<'a> {
     }
 
     fn module_origin(&self, name: &str) -> Origin {
+        let known = self.origins.borrow().get(name).copied();
+        known.unwrap_or_else(|| *self.origins.borrow_mut().entry(name.to_owned()).or_insert(self.judge_module(name)))
+    }
+
+    fn judge_module(&self, name: &str) -> Origin {
         let module = stable_module(name);
         let programs = ENGINE_PROGRAMS.split_whitespace().chain([self.executable.as_str()]);
         let part = programs.filter_map(|program| module.strip_prefix(program)?.strip_prefix('_')).next();

@@ -87,20 +87,26 @@ impl Member {
 
     /// The text, or of an oversized file the end, where a log tells of the crash.
     pub fn text(&self) -> io::Result<Text> {
+        let is_large = self.bytes.size() > MAX_DECODED_BYTES;
+        let plain = is_large.then(|| self.end_bytes(MAX_FILE_BYTES)).transpose()?.filter(|(bytes, _)| is_plain(bytes));
+        plain.map_or_else(|| self.end(MAX_DECODED_BYTES), |(bytes, part)| Ok(Text { text: decode(bytes), part }))
+    }
+
+    /// The text of at most the last `limit` bytes.
+    pub(super) fn end(&self, limit: u64) -> io::Result<Text> {
+        self.end_bytes(limit).map(|(bytes, part)| Text { text: decode(bytes), part })
+    }
+
+    fn end_bytes(&self, limit: u64) -> io::Result<(Vec<u8>, Option<String>)> {
         let size = self.bytes.size();
-        let end = |limit: u64| {
-            let start = size.saturating_sub(limit).next_multiple_of(2);
-            let part = (start > 0).then(|| format!("the last {} MiB", limit >> 20));
-            self.bytes.read_vec(start, size - start).map(|bytes| (bytes, part))
-        };
-        let (mut bytes, mut part) = end(MAX_FILE_BYTES)?;
-        // A cut can fall within a character.
-        bytes.drain(..bytes.iter().take(3).take_while(|&&byte| part.is_some() && byte & 0xC0 == 0x80).count());
-        if size > MAX_DECODED_BYTES && !is_plain(&bytes) {
-            drop(bytes);
-            (bytes, part) = end(MAX_DECODED_BYTES)?;
+        let start = size.saturating_sub(limit).next_multiple_of(2);
+        let mut bytes = self.bytes.read_vec(start, size - start)?;
+        if start > 0 {
+            // The cut can fall within a character, or between a secret and the key that marks it.
+            let line_end = memchr::memchr(b'\n', &bytes).map_or(0, |end| end + 1);
+            bytes.drain(..if could_be_utf16(&bytes) { line_end & !1 } else { line_end });
         }
-        Ok(Text { text: decode(bytes), part })
+        Ok((bytes, (start > 0).then(|| format!("the last {} MiB", limit >> 20))))
     }
 
     /// The text of a context or another record, or of an oversized one the start.

@@ -176,7 +176,7 @@ impl Minidump {
         while bytes.len() < length as usize {
             let done = bytes.len() as u64;
             let Some(more) = piece(address.saturating_add(done), u64::from(length) - done) else { break };
-            bytes.extend(more);
+            if bytes.is_empty() { bytes = more } else { bytes.extend(more) }
         }
         bytes
     }

@@ -9,6 +9,7 @@ use crate::crash::parse::dump::Dump;
 use crate::crash::report::{Address, Frame, MAX_FRAMES, MAX_THREAD_FRAMES, Module, Register, Thread};
 use crate::memory::u64_at;
 use pe_unwind_info::x86_64::{self as x64, UnwindInfo, UnwindInfoTrailer, UnwindState};
+use rustc_hash::FxHashSet;
 use std::cell::OnceCell;
 
 const MAX_STACK_BYTES: u32 = 2 << 20;
@@ -21,8 +22,9 @@ const MAX_FUNCTION_BYTES: u32 = 16 << 20;
 /// The first page of a module is its header.
 const FIRST_CODE_OFFSET: u32 = 0x1000;
 
-/// Reads the exception, the modules and the crashed thread's stack, or every thread's.
-pub fn read(minidump: &Minidump, symbols: Option<&Symbols>, all_threads: bool) -> Dump {
+/// Reads the exception, the modules and the crashed thread. Given the ids of the threads whose stacks are known
+/// already, it reads every thread, and walks the rest.
+pub fn read(minidump: &Minidump, symbols: Option<&Symbols>, known: Option<&FxHashSet<u32>>) -> Dump {
     let (mut modules, fault) = (minidump.modules(), minidump.fault());
     // Wine's dumps leave the PDBs' ids out.
     for module in modules.iter_mut().filter(|module| module.pdb.is_none()) {
@@ -32,7 +34,7 @@ pub fn read(minidump: &Minidump, symbols: Option<&Symbols>, all_threads: bool) -
     let thread = |state: ThreadState| {
         let fault = fault.as_ref().filter(|fault| fault.thread == state.id);
         let frames = match state.registers {
-            _ if fault.is_none() && !all_threads => return None,
+            _ if fault.is_none() && known?.contains(&state.id) => Vec::new(),
             Some(registers) => {
                 walker.walk(registers, state.stack_end, if fault.is_some() { MAX_FRAMES } else { MAX_THREAD_FRAMES })
             }
@@ -97,6 +99,10 @@ impl<'a> Walker<'a> {
 
     /// The index of the module that holds an address, and the offset within it.
     fn locate(&self, address: u64) -> Option<(usize, u32)> {
+        // Most of what a scan meets is a small number or points into the heap, below every module.
+        if self.modules.first()?.0.base.is_some_and(|lowest| address < lowest.0) {
+            return None;
+        }
         let index = self
             .modules
             .partition_point(|(module, _)| module.base.is_none_or(|base| base.0 <= address))

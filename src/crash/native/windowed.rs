@@ -4,7 +4,7 @@ use crate::ByteSource;
 use std::io;
 use std::sync::{Arc, Mutex, PoisonError};
 
-const WINDOW_BYTES: u64 = 128 << 10;
+const MAX_WINDOW_BYTES: usize = 128 << 10;
 
 pub struct Windowed {
     source: Arc<dyn ByteSource>,
@@ -24,14 +24,15 @@ impl ByteSource for Windowed {
     }
 
     fn read_exact_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
-        if buffer.len() as u64 >= WINDOW_BYTES {
+        let length = self.source.cheap_gap().min(MAX_WINDOW_BYTES);
+        if buffer.len() >= length {
             return self.source.read_exact_at(offset, buffer);
         }
         let (start, window) = &mut *self.window.lock().unwrap_or_else(PoisonError::into_inner);
         if offset.checked_sub(*start).is_some_and(|skip| window.read_exact_at(skip, buffer).is_ok()) {
             return Ok(());
         }
-        *window = self.source.read_vec(offset, WINDOW_BYTES.min(self.size().saturating_sub(offset)))?;
+        *window = self.source.read_vec(offset, self.size().saturating_sub(offset).min(length as u64))?;
         *start = offset;
         window.read_exact_at(0, buffer)
     }

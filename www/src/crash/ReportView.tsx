@@ -67,7 +67,7 @@ function Answer({ analysis }: { analysis: Analysis }): JSX.Element {
             {report.signature}
           </span>
         </div>
-        <h1>{heading}</h1>
+        <h1>{heading.split(/(?<=::)/).flatMap((part, index) => [part, <wbr key={index} />])}</h1>
         {message && (
           // biome-ignore lint/a11y/noNoninteractiveTabindex: a long message scrolls, so keys must reach it.
           <pre class="callout crash-message" tabIndex={0}>

@@ -63,8 +63,7 @@ fn the_worst_text_fits_in_memory() {
         }
         assert_eq!(capped(&scratch, "show --json bomb").json()["error_message"], NULL_READ);
         assert_eq!(capped(&scratch, "group --json .").json()["count"], 4);
-        // Scrubbing can make the log too large for a bundle, which is an error and not an abort.
-        assert!(matches!(capped(&scratch, "pack --scrub bomb -o out").code, Some(0 | 1)));
+        assert!(capped(&scratch, "pack --scrub bomb -o out").ok().stderr.contains("only the last 64 MiB"));
     }
     let thread = format!("<Thread><CallStack>{}</CallStack></Thread>", "a 0x0 + 1 ".repeat(700));
     let context = format!(

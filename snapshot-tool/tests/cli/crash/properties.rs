@@ -6,6 +6,9 @@ use fastrand::Rng;
 use uescope::crash::pack;
 use uescope::crash::views::{self, Log, Query, Verbosity};
 
+/// A name and its bytes.
+type Member = (String, Vec<u8>);
+
 fn pick<T: Copy>(random: &mut Rng, choices: &[T]) -> T {
     choices[random.usize(..choices.len())]
 }
@@ -23,19 +26,19 @@ fn saved(random: &mut Rng, text: &str) -> Vec<u8> {
     if random.bool() { text.into_bytes() } else { make::utf16(text.as_bytes()) }
 }
 
-fn random_members(random: &mut Rng) -> Vec<(String, Vec<u8>)> {
+fn random_members(random: &mut Rng) -> Vec<Member> {
     let member = |index| (format!("é{index}"), (0..random.usize(..3000)).map(|_| random.u8(..)).collect());
     (0..5).map(member).collect()
 }
 
 /// The members in either layout, compressed or not.
-fn bundled(random: &mut Rng, members: &[(String, Vec<u8>)]) -> Vec<u8> {
+fn bundled(random: &mut Rng, members: &[Member]) -> Vec<u8> {
     let files: Vec<(&str, &[u8])> = members.iter().map(|(name, bytes)| (name.as_str(), &bytes[..])).collect();
     let bundle = if random.bool() { make::cr1(&files) } else { make::legacy(&files) };
     if random.bool() { make::zlib(&bundle) } else { bundle }
 }
 
-fn contents(files: &ReportFiles) -> Vec<(String, Vec<u8>)> {
+fn contents(files: &ReportFiles) -> Vec<Member> {
     files.members.iter().map(|member| (member.name.clone(), member.bytes.head(u64::MAX).unwrap())).collect()
 }
 
@@ -61,9 +64,7 @@ fn a_bundle_cut_anywhere_says_so_and_gives_only_true_bytes() {
         let found = crash::find(&sources(&[("upload", &bundle[..random.usize(..bundle.len())])]));
         let Some(Ok(files)) = found.reports.first().map(crash::Candidate::unpack) else { continue };
         assert!(files.problems[0].contains("cut off"), "seed {seed}");
-        let is_true = |((name, bytes), (own, whole)): (&(String, Vec<u8>), &(String, Vec<u8>))| {
-            name == own && whole.starts_with(bytes)
-        };
+        let is_true = |((name, bytes), (own, whole)): (&Member, &Member)| name == own && whole.starts_with(bytes);
         assert!(contents(&files).iter().zip(&members).all(is_true), "seed {seed}");
         opened += 1;
     }
