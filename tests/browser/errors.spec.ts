@@ -38,7 +38,7 @@ test("bombs and huge counts are refused, and what was open stays open", async ({
   );
   await expect(page.getByRole("alert")).toContainText(/Cannot open names.usmap: .*names/);
 
-  await page.goto(`./#v=1&data=${deflateSync(Buffer.alloc(64 << 20)).toString("base64url")}`);
+  await page.goto(`./#v=1&data=${deflateSync(Buffer.alloc(17 << 20)).toString("base64url")}`);
   await expect(page.getByRole("alert")).toContainText("This link unpacks to more than 16 MiB");
   await goTo(page, "Actor");
   await expect(heading(page)).toHaveText("Actor");

@@ -30,10 +30,18 @@ export function parseLink(fragment: string): Link {
 const encode = (text: string): string =>
   new URLSearchParams({ "": text }).toString().slice(1).replaceAll("%2F", "/").replaceAll("%3A", ":");
 
-export function formatLink(view: View, sources: Source[]): string {
-  const entries = [["v", LINK_VERSION] as const, ...sources, ...Object.entries(view)];
+function formatEntries(entries: [string, View[string]][]): string {
   const present = entries.filter(([, value]) => value !== undefined && value !== "");
-  return `#${present.map(([key, value]) => `${encode(key)}=${encode(String(value))}`).join("&")}`;
+  return present.map(([key, value]) => `&${encode(key)}=${encode(String(value))}`).join("");
+}
+
+/** A view has hundreds of links with the same sources, which can be whole files. */
+const formattedSources = new WeakMap<Source[], string>();
+
+export function formatLink(view: View, sources: Source[]): string {
+  const start = formattedSources.get(sources) ?? `#v=${LINK_VERSION}${formatEntries(sources)}`;
+  formattedSources.set(sources, start);
+  return start + formatEntries(Object.entries(view));
 }
 
 /** A count or an index, which the core takes in 32 bits. */

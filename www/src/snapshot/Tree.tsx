@@ -21,6 +21,7 @@ export function Tree({ subject }: { subject: Subject | undefined }): JSX.Element
   const shape = useQuery(
     async () => ({
       ...(await worker.snapshot.showTree(kind, filter, subject?.id)),
+      kind,
       key: `${kind} ${filter}`,
       id: subject?.id,
     }),
@@ -72,7 +73,7 @@ export function Tree({ subject }: { subject: Subject | undefined }): JSX.Element
       {shape && shape.count > 0 && (
         <VirtualList
           key={shape.key}
-          label={TITLES[kind]}
+          label={TITLES[shape.kind]}
           isTree
           count={shape.count}
           load={worker.snapshot.treeRows}

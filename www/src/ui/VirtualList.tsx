@@ -55,8 +55,16 @@ export function VirtualList<Row>(props: VirtualListProps<Row>): JSX.Element {
     view.reveal(index);
   }
 
+  // By the time that a row which the user chose comes back as selected, they may have moved on.
+  const lastActivated = useRef<number | undefined>(undefined);
+  function activate(row: Row, index: number): void {
+    lastActivated.current = index;
+    props.onActivate?.(row, index);
+  }
+
   useLayoutEffect(() => {
-    if (selected !== undefined) moveCursor(selected);
+    if (selected !== undefined && selected !== lastActivated.current) moveCursor(selected);
+    lastActivated.current = undefined;
   }, [props.revealOn ?? selected]);
 
   function onKeyDown(event: KeyboardEvent): void {
@@ -67,7 +75,7 @@ export function VirtualList<Row>(props: VirtualListProps<Row>): JSX.Element {
     if (event.key in steps) {
       moveCursor(cursor + steps[event.key as keyof typeof steps]);
     } else if (row !== undefined && event.key === "Enter") {
-      if (props.onActivate) props.onActivate(row, cursor);
+      if (props.onActivate) activate(row, cursor);
       else document.getElementById(`${id}-${cursor}`)?.querySelector("a")?.click();
     } else {
       const to = row === undefined ? undefined : props.onKey?.(event.key, row, cursor);
@@ -88,7 +96,7 @@ export function VirtualList<Row>(props: VirtualListProps<Row>): JSX.Element {
       style: { transform: `translateY(${top}px)` },
       onClick(event) {
         setCursor(index);
-        if (!(event.target as Element).closest("a, button")) props.onActivate?.(row, index);
+        if (!(event.target as Element).closest("a, button")) activate(row, index);
       },
       ...props.rowAttributes?.(row),
     };

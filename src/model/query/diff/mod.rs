@@ -243,7 +243,17 @@ impl<'a> Comparison<'a> {
             // The engine adds the last entry itself, one past the others.
             named.filter(|(name, _)| !name.ends_with("_max")).collect()
         });
+        // A .usmap keeps only one name for each value.
+        let has_lost_aliases = self.either_is(&[Origin::Usmap]);
         for pair in pair_up(entries) {
+            let value = pair.new.or(pair.old).map(|(_, value)| value);
+            let is_shared = |side: &Explorer, id: EnumId| {
+                side.model.enums[id].entries.iter().filter(|entry| Some(entry.1) == value).count() > 1
+            };
+            let is_alias = || is_shared(self.sides.old, enums.old) || is_shared(self.sides.new, enums.new);
+            if has_lost_aliases && pair.known().is_none() && is_alias() {
+                continue;
+            }
             let names = self.each(pair, |side, entry| entry.map(|(name, _)| side.model.names.display(name)));
             let name = names.new.or(names.old).unwrap_or_default();
             self.record(Part::Entry, unqualified(&name), pair.map(|entry| entry.map(|(_, value)| value.to_string())));
