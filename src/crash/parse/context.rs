@@ -163,6 +163,8 @@ impl<'a> Scanner<'a> {
         for found in memchr::memchr2_iter(b'<', b'>', &self.text.as_bytes()[self.position..]) {
             let at = self.position + found;
             match (self.text.as_bytes()[at], start) {
+                // A comment may hold tags, so it must be seen before them.
+                (b'<', _) if self.text[at..].starts_with("<!--") => return Some(at + 1..at + "<!--".len()),
                 (b'<', _) => start = Some(at + 1),
                 (_, Some(start)) if at - start <= MAX_TAG_BYTES => {
                     self.position = at + 1;

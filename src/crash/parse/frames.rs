@@ -156,7 +156,10 @@ fn mac(function: &str, rest: &str) -> Frame {
 /// Takes ` [path:line]` or ` []` off the end. Names hold brackets and paths hold colons, so this works from the right.
 fn split_location(line: &str) -> (&str, Option<String>, Option<u32>) {
     let Some((before, inside)) = line.rsplit_once(" [") else { return (line, None, None) };
-    let Some(inside) = inside.strip_suffix(']') else { return (before, None, None) };
+    // Brackets that close earlier are part of the name, and one that never closes is a path that was cut off.
+    let Some(inside) = inside.strip_suffix(']') else {
+        return (if inside.contains(']') { line } else { before }, None, None);
+    };
     match inside.rsplit_once(':').and_then(|(file, number)| Some((file, number.parse().ok()?))) {
         Some((file, number)) => (before, non_empty(file), Some(number).filter(|&number| number != 0)),
         None => (before, None, None),
