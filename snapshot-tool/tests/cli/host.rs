@@ -88,7 +88,9 @@ impl Host {
     /// and lives until its stdin closes with this program.
     fn start_session(&self) -> Child {
         let mut shell = self.wine();
-        shell.args(["cmd", "/k", "echo ready"]).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+        // The first program that asks for windows starts the desktop, which is one of those services.
+        shell.args(["cmd", "/k", "snapshot-tool.exe list > nul & echo ready"]);
+        shell.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
         let mut shell = shell.spawn().expect("Wine is installed");
         let mut lines = BufReader::new(shell.stdout.as_mut().unwrap()).lines();
         assert!(lines.any(|line| line.unwrap().contains("ready")), "Wine did not start");
