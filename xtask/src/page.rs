@@ -28,7 +28,7 @@ pub fn build_wasm(profile: Profile) -> Result<()> {
 pub fn build_module(profile: Profile, (name, features): (&str, &str)) -> Result<()> {
     let mut cargo = toolchain::cargo_for(WASM, "rustc")?;
     if profile == Profile::Dev {
-        shell::with_clippy(&mut cargo);
+        shell::quick_and_linted(&mut cargo);
     }
     let (profile, folder) = if profile == Profile::Release { ("web", "web") } else { ("dev", "debug") };
     cargo.args(["--package", "uescope", "--lib", "--crate-type", "cdylib"]);

@@ -71,8 +71,10 @@ pub fn cargo() -> Command {
     command
 }
 
-/// Lints while compiling, which covers another target's code without a second pass over every dependency.
-pub fn with_clippy(cargo: &mut Command) {
+/// For a test build of another target. It lints while compiling, which spares a second pass over every dependency,
+/// and does not optimise, which would take five times as long and more than the tests gain.
+pub fn quick_and_linted(cargo: &mut Command) {
+    cargo.args(["--config", "profile.dev.opt-level=0"]);
     cargo.env("RUSTC_WORKSPACE_WRAPPER", "clippy-driver");
     if env::var_os("CI").is_some() {
         cargo.env("CLIPPY_ARGS", "-Dwarnings");

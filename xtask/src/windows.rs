@@ -19,7 +19,7 @@ fn build(profile: Profile, packages: &[&str]) -> Result<PathBuf> {
         (toolchain::cargo_for(WINDOWS, "build")?, shell::target().join(WINDOWS))
     };
     if profile == Profile::Dev {
-        shell::with_clippy(&mut cargo);
+        shell::quick_and_linted(&mut cargo);
     }
     cargo.args(["--bins", "--profile", profile.name()]);
     cargo.args(packages.iter().flat_map(|package| ["--package", package])).run()?;
