@@ -16,7 +16,7 @@ pub const SYSTEM_INFO: u32 = 7;
 pub const MEMORY_64_LIST: u32 = 9;
 pub const MODULE_SIZE: usize = 108;
 
-const MOST_STREAMS: u32 = 4096;
+const MAX_STREAMS: u32 = 4096;
 const LARGEST_STREAM: u32 = 128 << 20;
 const LONGEST_NAME: u32 = 4096;
 
@@ -48,7 +48,7 @@ pub struct Directory {
 impl Directory {
     pub fn read(source: Arc<dyn ByteSource>) -> Option<Self> {
         let header = source.read_vec(0, 32).ok().filter(|header| header.starts_with(MAGIC))?;
-        let count = u32_at(&header, 8)?.min(MOST_STREAMS);
+        let count = u32_at(&header, 8)?.min(MAX_STREAMS);
         let entries = source.read_vec(u32_at(&header, 12)?.into(), u64::from(count) * 12).ok()?;
         Some(Self { source, entries, time: u32_at(&header, 20)? })
     }

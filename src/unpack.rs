@@ -8,10 +8,10 @@ use std::sync::Arc;
 use zip::{CompressionMethod, ZipArchive};
 
 /// Unpacked files are held in memory, and a browser tab has little of it.
-const MOST_INFLATED_BYTES: u64 = 768 << 20;
-const MOST_MEMBERS: usize = 256;
+const MAX_INFLATED_BYTES: u64 = 768 << 20;
+const MAX_MEMBERS: usize = 256;
 /// A zip of gzipped files, itself gzipped.
-const MOST_WRAPPERS: usize = 3;
+const MAX_WRAPPERS: usize = 3;
 
 enum Wrapper {
     Gzip,
@@ -34,12 +34,12 @@ struct Unpacker {
 
 /// The files with every wrapper removed.
 pub(crate) fn unpack(files: &[NamedSource]) -> Result<Vec<NamedSource>> {
-    Unpacker { budget: MOST_INFLATED_BYTES, peek: None }.all(files, MOST_WRAPPERS)
+    Unpacker { budget: MAX_INFLATED_BYTES, peek: None }.all(files, MAX_WRAPPERS)
 }
 
 /// The start of each file inside the wrappers, which is enough to tell what it is.
 pub(crate) fn peek(file: &NamedSource) -> Result<Vec<NamedSource>> {
-    Unpacker { budget: MOST_INFLATED_BYTES, peek: Some(64 << 10) }.all(std::slice::from_ref(file), MOST_WRAPPERS)
+    Unpacker { budget: MAX_INFLATED_BYTES, peek: Some(64 << 10) }.all(std::slice::from_ref(file), MAX_WRAPPERS)
 }
 
 fn cannot_unpack(name: &str, cause: impl std::fmt::Display) -> Error {
@@ -75,8 +75,8 @@ impl Unpacker {
     fn zip(&mut self, file: &NamedSource) -> Result<Vec<NamedSource>> {
         let explain = |cause: zip::result::ZipError| cannot_unpack(&file.name, cause);
         let mut archive = ZipArchive::new(buffered(file)).map_err(explain)?;
-        if archive.len() > MOST_MEMBERS {
-            return Err(cannot_unpack(&file.name, format_args!("it has more than {MOST_MEMBERS} members")));
+        if archive.len() > MAX_MEMBERS {
+            return Err(cannot_unpack(&file.name, format_args!("it has more than {MAX_MEMBERS} members")));
         }
         let mut members = Vec::new();
         for index in 0..archive.len() {
@@ -105,7 +105,7 @@ impl Unpacker {
             let result = packed.by_ref().take(PIECE as u64).read_to_end(&mut piece);
             // The start of a gzip inside a zip is all that a peek has, so it ends early.
             result.or_else(|error| self.peek.map(|_| 0).ok_or(error))?;
-            let too_large = || io::Error::other(format!("it unpacks to more than {} MiB", MOST_INFLATED_BYTES >> 20));
+            let too_large = || io::Error::other(format!("it unpacks to more than {} MiB", MAX_INFLATED_BYTES >> 20));
             self.budget = self.budget.checked_sub(piece.len() as u64).ok_or_else(too_large)?;
             let is_last = piece.len() < PIECE;
             piece.shrink_to_fit();

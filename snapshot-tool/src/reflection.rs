@@ -8,7 +8,7 @@ use uescope::model::Model;
 use uescope::{NamedSource, Options, Profile};
 
 /// A folder that is one input has a handful of files.
-const MOST_FILES_IN_FOLDER: usize = 256;
+const MAX_FILES_IN_FOLDER: usize = 256;
 
 #[derive(clap::Args, Default)]
 pub struct ProfileArgument {
@@ -34,7 +34,7 @@ pub fn sources(path: &Path) -> Result<Vec<NamedSource>> {
     }
     let entries = path.read_dir().with_context(|| format!("cannot list {}", path.display()))?;
     let mut paths: Vec<_> = entries.flatten().map(|entry| entry.path()).filter(|path| path.is_file()).collect();
-    ensure!(paths.len() <= MOST_FILES_IN_FOLDER, "{} has too many files to be one input; name one", path.display());
+    ensure!(paths.len() <= MAX_FILES_IN_FOLDER, "{} has too many files to be one input; name one", path.display());
     paths.sort();
     let mut sources = paths.iter().map(|path| files::open(path)).collect::<Result<Vec<_>>>()?;
     sources.retain(uescope::input::recognises);

@@ -5,14 +5,14 @@
 
 use crate::memory::{RangeSet, Reader};
 
-const MOST_BYTES_OF_A_RANGE: u64 = 64 << 10;
-const MOST_PROBED_BYTES: u64 = 8 << 20;
-const MOST_KNOWN_BYTES: u64 = 4 << 20;
+const MAX_BYTES_OF_A_RANGE: u64 = 64 << 10;
+const MAX_PROBED_BYTES: u64 = 8 << 20;
+const MAX_KNOWN_BYTES: u64 = 4 << 20;
 
 /// `known` are the engine's own structures; to them it adds the probed words that are not text.
 pub(super) fn select(reader: &Reader, known: RangeSet) -> RangeSet {
-    let mut kept: RangeSet = first_bytes(known, MOST_KNOWN_BYTES).collect();
-    for range in first_bytes(reader.take_probes(), MOST_PROBED_BYTES) {
+    let mut kept: RangeSet = first_bytes(known, MAX_KNOWN_BYTES).collect();
+    for range in first_bytes(reader.take_probes(), MAX_PROBED_BYTES) {
         for address in (range.start & !7..range.end).step_by(8) {
             if reader.array(address).is_some_and(|word| !could_be_text(reader, word)) {
                 kept.add(address, 8);
@@ -25,7 +25,7 @@ pub(super) fn select(reader: &Reader, known: RangeSet) -> RangeSet {
 /// The start of each range, until `budget` is spent.
 fn first_bytes(ranges: RangeSet, mut budget: u64) -> impl Iterator<Item = std::ops::Range<u64>> {
     ranges.into_sorted().into_iter().map_while(move |range| {
-        let length = (range.end - range.start).min(MOST_BYTES_OF_A_RANGE);
+        let length = (range.end - range.start).min(MAX_BYTES_OF_A_RANGE);
         budget = budget.checked_sub(length)?;
         Some(range.start..range.start + length)
     })

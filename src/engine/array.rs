@@ -8,7 +8,7 @@ use crate::model::ObjectStorage;
 use std::ops::Range;
 
 /// Far above the capacity of any known program.
-pub(crate) const MOST_SLOTS: u32 = 1 << 25;
+pub(crate) const MAX_SLOTS: u32 = 1 << 25;
 /// How far apart the header's members may lie.
 pub(crate) const HEADER_REACH: u64 = 0x80;
 const USUAL_CHUNK_SIZE: u32 = 1 << 16;
@@ -40,7 +40,7 @@ pub(crate) struct ObjectArray {
 pub(crate) fn chunk_size_of(capacity: u32, chunks: u32) -> Option<u32> {
     CHUNK_SIZES
         .into_iter()
-        .find(|&size| capacity <= MOST_SLOTS && chunks > 0 && Some(capacity) == size.checked_mul(chunks))
+        .find(|&size| capacity <= MAX_SLOTS && chunks > 0 && Some(capacity) == size.checked_mul(chunks))
 }
 
 /// The integers around an address, nearest first, without the halves of pointers.
@@ -57,7 +57,7 @@ pub(crate) fn neighbours(reader: &Reader, around: u64) -> Vec<Neighbour> {
     let pairs: Vec<_> =
         pointers.iter().filter(|&&(at, word)| at != around && word as u32 > 0 && is_capacity(word as u32)).collect();
     found.extend(pairs.into_iter().flat_map(halves));
-    found.retain(|&(_, value)| (1..=MOST_SLOTS).contains(&value));
+    found.retain(|&(_, value)| (1..=MAX_SLOTS).contains(&value));
     found.sort_by_key(|&(at, _)| at.abs_diff(around + 8));
     found
 }
@@ -118,7 +118,7 @@ impl ObjectArray {
             .windows(2)
             .find(|pair| pair[0] == pair[1])
             .map(|pair| pair[0])
-            .filter(|size| (64..MOST_SLOTS).contains(size))
+            .filter(|size| (64..MAX_SLOTS).contains(size))
     }
 
     pub fn item_address(&self, reader: &Reader, slot: u32) -> Option<u64> {
@@ -181,7 +181,7 @@ impl ObjectArray {
     /// One past the last slot that holds an object. The search starts at `known`, which is not above that.
     fn measure_end(&self, reader: &Reader, known: u32) -> u32 {
         let mut end = known;
-        for batch in self.batches(known..MOST_SLOTS) {
+        for batch in self.batches(known..MAX_SLOTS) {
             let mut used = Vec::new();
             let items = self.read_batch(reader, batch.clone(), |slot, object| used.push((slot, object)));
             let index_field = |&(_, object): &(u32, u64)| object + self.item.index_offset;
@@ -239,7 +239,7 @@ impl ObjectArray {
         };
         let base = items_offset.map_or(self.header.start, |offset| self.items_field.saturating_sub(offset));
         let count = reader.u32(base + offset).unwrap_or(0);
-        if !(end..=MOST_SLOTS).contains(&count) {
+        if !(end..=MAX_SLOTS).contains(&count) {
             return Err(format!(
                 "the profile's Objects.CountOffset does not fit: it reads {count}, but objects fill {end} slots. \
                  Correct that line or remove it"

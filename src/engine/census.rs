@@ -8,7 +8,7 @@ use crate::memory::{RangeSet, Reader, u32_at, u64_at};
 use crate::parallel;
 
 /// Seven times those of the largest known game.
-const MOST_OBJECTS: usize = 1 << 23;
+const MAX_OBJECTS: usize = 1 << 23;
 const OBJECTS_PER_TASK: usize = 1 << 14;
 const TASKS_PER_REPORT: usize = 8;
 
@@ -56,12 +56,12 @@ impl Census {
     ) -> Result<Self, Failure> {
         let mut used = Vec::new();
         let unreadable_slots = array.read_slots(reader, kept, |slot, address| {
-            if used.len() <= MOST_OBJECTS {
+            if used.len() <= MAX_OBJECTS {
                 used.push((address, slot));
             }
         });
-        if used.len() > MOST_OBJECTS {
-            return Err(format!("the array lists more than {MOST_OBJECTS} objects. {PAST_A_LIMIT}"));
+        if used.len() > MAX_OBJECTS {
+            return Err(format!("the array lists more than {MAX_OBJECTS} objects. {PAST_A_LIMIT}"));
         }
         parallel::sort(&mut used);
         let listed = used.len();

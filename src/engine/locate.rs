@@ -3,7 +3,7 @@
 //! A chunked array and a name pool can be told from the data itself. A flat array and the old name
 //! table are just pointers, so only when nothing else turned up is every pointer followed.
 
-use super::array::{self, HEADER_REACH, MOST_SLOTS, ObjectArray};
+use super::array::{self, HEADER_REACH, MAX_SLOTS, ObjectArray};
 use super::layout::Key;
 use super::names::{NameSource, pool};
 use super::notebook::{Failure, Notebook};
@@ -11,11 +11,11 @@ use super::vote::HOW_TO_GO_ON;
 use crate::memory::{Image, Reader, u32_at};
 use std::cell::OnceCell;
 
-const MOST_SCANNED_BYTES: u64 = 2 << 30;
-const MOST_CANDIDATES: usize = 1 << 16;
-const MOST_POINTERS: usize = 1 << 20;
+const MAX_SCANNED_BYTES: u64 = 2 << 30;
+const MAX_CANDIDATES: usize = 1 << 16;
+const MAX_POINTERS: usize = 1 << 20;
 /// A program may embed a second engine, but not many.
-const MOST_NAME_SOURCES: usize = 8;
+const MAX_NAME_SOURCES: usize = 8;
 
 const ARRAY_SHAPE: [Key; 5] =
     [Key::ObjectsItemsOffset, Key::ObjectsChunkSize, Key::ItemSize, Key::ItemObject, Key::ObjectIndex];
@@ -35,7 +35,7 @@ pub(crate) fn scan_data<'a>(
     let mut scanned = 0;
     for range in images.flat_map(|image| &image.data) {
         scanned += range.end - range.start;
-        if scanned > MOST_SCANNED_BYTES {
+        if scanned > MAX_SCANNED_BYTES {
             break;
         }
         reader.scan(range.clone(), |address, bytes| visit(address, bytes.as_chunks().0));
@@ -69,10 +69,10 @@ impl<'a> Search<'a> {
             scan_data(self.reader, self.images.iter(), |address, words| {
                 for (position, _) in words.iter().enumerate().filter(|(_, word)| **word != [0; 8]) {
                     let at = address + position as u64 * 8;
-                    if pool::could_start_at(&words[position..]) && shapes.pools.len() < MOST_CANDIDATES {
+                    if pool::could_start_at(&words[position..]) && shapes.pools.len() < MAX_CANDIDATES {
                         shapes.pools.push(at);
                     }
-                    if holds_capacity(words, position) && shapes.capacities.len() < MOST_CANDIDATES {
+                    if holds_capacity(words, position) && shapes.capacities.len() < MAX_CANDIDATES {
                         shapes.capacities.push(at);
                     }
                 }
@@ -94,7 +94,7 @@ impl<'a> Search<'a> {
                 scan_data(reader, [image].into_iter(), |address, words| {
                     let words = (address..).step_by(8).zip(words.iter().copied().map(u64::from_le_bytes));
                     let leaves = |&(_, word): &(u64, u64)| !image.module.contains(word) && reader.is_mapped(word);
-                    pointers.extend(words.filter(leaves).take(MOST_POINTERS - pointers.len()));
+                    pointers.extend(words.filter(leaves).take(MAX_POINTERS - pointers.len()));
                 });
             }
             pointers.sort_unstable_by_key(|&(global, value)| (value, global));
@@ -123,7 +123,7 @@ impl<'a> Search<'a> {
     }
 
     fn array_candidates(&self, notes: &Notebook) -> Result<Vec<ObjectArray>, Failure> {
-        const MOST_ARRAYS: usize = 8;
+        const MAX_ARRAYS: usize = 8;
         let reader = self.reader;
         if let Some(address) = notes.given(Key::ObjectsAddress) {
             return ObjectArray::near(reader, address, notes).map(|array| vec![array]).ok_or(format!(
@@ -149,7 +149,7 @@ impl<'a> Search<'a> {
         }
         // A stray copy of the pointer has no header around it.
         arrays.sort_by_cached_key(|array| array.distance_to_count(reader));
-        arrays.truncate(MOST_ARRAYS);
+        arrays.truncate(MAX_ARRAYS);
         Ok(arrays)
     }
 
@@ -183,7 +183,7 @@ impl<'a> Search<'a> {
     pub fn name_pools(&self, notes: &Notebook) -> Vec<Result<NameSource, Failure>> {
         let pools =
             self.shapes().pools.iter().filter_map(|&counters| NameSource::pool_at(self.reader, counters, notes));
-        pools.take(MOST_NAME_SOURCES).collect()
+        pools.take(MAX_NAME_SOURCES).collect()
     }
 
     pub fn explain_missing_names(&self, notes: &Notebook) -> Failure {
@@ -198,7 +198,7 @@ impl<'a> Search<'a> {
     pub fn name_tables(&self, notes: &Notebook) -> Vec<Result<NameSource, Failure>> {
         let mut tables = Vec::new();
         self.follow_pointers(|global, value| {
-            if tables.len() < MOST_NAME_SOURCES {
+            if tables.len() < MAX_NAME_SOURCES {
                 tables.extend(NameSource::table_at(self.reader, global, value, notes));
             }
         });
@@ -209,7 +209,7 @@ impl<'a> Search<'a> {
 /// Whether half of this word is a capacity, with its number of chunks nearby.
 fn holds_capacity(words: &[[u8; 8]], position: usize) -> bool {
     const REACH: usize = HEADER_REACH as usize / 8;
-    let is_round = |&capacity: &u32| (1 << 14..=MOST_SLOTS).contains(&capacity) && capacity % 1024 == 0;
+    let is_round = |&capacity: &u32| (1 << 14..=MAX_SLOTS).contains(&capacity) && capacity % 1024 == 0;
     [0, 4].into_iter().filter_map(|half| u32_at(&words[position], half)).filter(is_round).any(|capacity| {
         let near = words[position.saturating_sub(REACH)..words.len().min(position + REACH)].as_flattened();
         near.as_chunks().0.iter().any(|&chunks| array::chunk_size_of(capacity, u32::from_le_bytes(chunks)).is_some())

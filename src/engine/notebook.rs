@@ -14,7 +14,7 @@ pub(crate) const PAST_A_LIMIT: &str = "That is past what uescope reads, and most
 pub(crate) struct Stopped;
 
 /// More problems than this say nothing new.
-const MOST_PROBLEMS: usize = 100;
+const MAX_PROBLEMS: usize = 100;
 
 #[derive(Default)]
 pub(crate) struct Notebook {
@@ -62,7 +62,7 @@ impl Notebook {
     }
 
     pub fn problem(&mut self, problem: impl Into<String>) {
-        if self.problems.len() < MOST_PROBLEMS {
+        if self.problems.len() < MAX_PROBLEMS {
             self.problems.push(problem.into());
         } else {
             self.unlisted_problems += 1;

@@ -9,7 +9,7 @@ use crate::model::flags::RF_CLASS_DEFAULT_OBJECT;
 use crate::model::{CoreMember, CoreType, Global, Id, Model};
 
 /// Several globals may point at the world, and nothing in the data says which one is `GWorld`.
-const MOST_CANDIDATES: usize = 4;
+const MAX_CANDIDATES: usize = 4;
 
 pub(crate) fn core_types(layout: &Layout, sizes: CoreSizes) -> Vec<CoreType> {
     let has_fields = layout.get(Key::StructChildProperties).is_some();
@@ -73,7 +73,7 @@ pub(crate) fn globals(
     pointers.dedup();
     for (name, instances) in &wanted {
         let found = pointers.iter().filter(|(_, word)| instances.binary_search(word).is_ok());
-        let found: Vec<_> = found.take(MOST_CANDIDATES).collect();
+        let found: Vec<_> = found.take(MAX_CANDIDATES).collect();
         for (number, &&(address, _)) in (1..).zip(&found) {
             let name = if found.len() == 1 { name.to_string() } else { format!("{name}_candidate_{number}") };
             globals.push(global(&name, address));

@@ -11,7 +11,7 @@ use super::notebook::{Failure, Notebook};
 const MARGIN: i64 = 8;
 /// The winner is checked on this many samples that have an opinion, if there are so many.
 const ENOUGH_VOTES: usize = 64;
-pub(crate) const MOST_SAMPLES: usize = 20_000;
+pub(crate) const MAX_SAMPLES: usize = 20_000;
 
 pub(crate) const HOW_TO_GO_ON: &str = "This engine differs in a way that is not understood: give the value in a \
     profile, or send the maintainers the diagnostic snapshot that `snapshot-tool capture` writes";
@@ -30,7 +30,7 @@ pub(crate) fn offsets(start: u64, end: u64, step: u64) -> Vec<u64> {
 pub(crate) fn spread<T: Clone>(samples: &[T]) -> Vec<T> {
     const PRIME: u64 = 2_654_435_761;
     let count = samples.len() as u64;
-    (0..count).take(MOST_SAMPLES).map(|position| samples[(position * PRIME % count) as usize].clone()).collect()
+    (0..count).take(MAX_SAMPLES).map(|position| samples[(position * PRIME % count) as usize].clone()).collect()
 }
 
 pub(crate) struct Question<const N: usize> {

@@ -8,7 +8,7 @@ use std::ops::Range;
 
 /// PE offsets have 32 bits.
 const LARGEST_MODULE: u64 = 1 << 32;
-const MOST_RESOURCE_BYTES: u64 = 16 << 20;
+const MAX_RESOURCE_BYTES: u64 = 16 << 20;
 const VERSION_SIGNATURE: [u8; 4] = 0xFEEF_04BD_u32.to_le_bytes();
 
 #[derive(Default)]
@@ -108,7 +108,7 @@ impl Image {
     fn read_version(&self, reader: &Reader) -> Option<[u16; 4]> {
         let mut version = None;
         let Range { start, end } = self.resources;
-        reader.scan(start..end.min(start + MOST_RESOURCE_BYTES), |_, bytes| {
+        reader.scan(start..end.min(start + MAX_RESOURCE_BYTES), |_, bytes| {
             let record = memchr::memmem::find(bytes, &VERSION_SIGNATURE);
             version = version.or(record.and_then(|at| product_version(&bytes[at..])));
         });

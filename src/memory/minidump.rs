@@ -10,7 +10,7 @@ use std::sync::Arc;
 pub(crate) use crate::minidump::MAGIC;
 
 const MEMORY_INFO_LIST: u32 = 16;
-const MOST_MODULES: usize = 8192;
+const MAX_MODULES: usize = 8192;
 const X86: u16 = 0;
 const ARM32: u16 = 5;
 const WRITABLE_PROTECTIONS: u32 = 0x04 | 0x08 | 0x40 | 0x80;
@@ -42,7 +42,7 @@ impl Directory {
                 pdb: self.module_pdb(record),
             })
         };
-        Some(counted_records(&stream, MODULE_SIZE)?.take(MOST_MODULES).filter_map(module).collect())
+        Some(counted_records(&stream, MODULE_SIZE)?.take(MAX_MODULES).filter_map(module).collect())
     }
 
     fn protections(&self) -> Option<Vec<(u64, u32)>> {

@@ -13,8 +13,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 const LARGEST_CATALOGUE: u32 = 64 << 20;
 const LARGEST_STORED_BLOCK: u32 = 3 << 20;
 const CACHED_BYTES: usize = 24 << 20;
-const MOST_CACHED_BLOCKS: usize = 256;
-const MOST_MODULES: usize = 8192;
+const MAX_CACHED_BLOCKS: usize = 256;
+const MAX_MODULES: usize = 8192;
 /// Stored blocks are read this much at a time, as they are mostly wanted in order.
 const READ_AHEAD: u64 = 512 << 10;
 
@@ -91,7 +91,7 @@ impl Snapshot {
             && layer_is_sorted(structure)
             && layer_is_sorted(pages)
             && is_sorted(metadata.regions.iter().map(|region| region.start..region.end))
-            && metadata.modules.len() <= MOST_MODULES;
+            && metadata.modules.len() <= MAX_MODULES;
         sound.then_some(Self { metadata, source, index, structure_blocks: structure_blocks?, state: Mutex::default() })
     }
 
@@ -143,7 +143,7 @@ impl Snapshot {
             return None;
         };
         let mut total = 0;
-        let fitting = state.inflated.iter().take(MOST_CACHED_BLOCKS).take_while(|(_, cached)| {
+        let fitting = state.inflated.iter().take(MAX_CACHED_BLOCKS).take_while(|(_, cached)| {
             total += cached.size();
             total <= CACHED_BYTES
         });

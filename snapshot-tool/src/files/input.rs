@@ -8,7 +8,7 @@ use std::sync::Arc;
 use uescope::{ByteSource, NamedSource};
 
 /// An endless pipe must not fill the disk.
-const MOST_PIPED_BYTES: u64 = 4 << 30;
+const MAX_PIPED_BYTES: u64 = 4 << 30;
 
 struct DiskFile {
     file: File,
@@ -63,11 +63,7 @@ fn open_path(path: &Path) -> Result<DiskFile> {
 fn copy_of(stream: impl Read) -> Result<DiskFile> {
     let explain = || format!("it cannot be copied to {}", std::env::temp_dir().display());
     let mut file = tempfile::tempfile().with_context(explain)?;
-    let size = io::copy(&mut stream.take(MOST_PIPED_BYTES + 1), &mut file).with_context(explain)?;
-    ensure!(
-        size <= MOST_PIPED_BYTES,
-        "a pipe may bring at most {} GiB; save it to a file first",
-        MOST_PIPED_BYTES >> 30
-    );
+    let size = io::copy(&mut stream.take(MAX_PIPED_BYTES + 1), &mut file).with_context(explain)?;
+    ensure!(size <= MAX_PIPED_BYTES, "a pipe may bring at most {} GiB; save it to a file first", MAX_PIPED_BYTES >> 30);
     Ok(DiskFile { file, size })
 }

@@ -9,7 +9,7 @@ use crate::engine::vote::{Question, verdict};
 use crate::model::flags::{CLASS_INTERFACE, CLASS_NATIVE, RF_CLASS_DEFAULT_OBJECT};
 
 pub(crate) const INTERFACE_ENTRY_SIZE: u64 = 0x10;
-pub(crate) const MOST_INTERFACES: u32 = 256;
+pub(crate) const MAX_INTERFACES: u32 = 256;
 const CLASS_ABSTRACT: u32 = 1;
 const CORE_CAST_FLAGS: [(&str, u64); 7] = [
     ("Object", 0),
@@ -61,7 +61,7 @@ pub(crate) fn settle(known: &Evidence, notes: &mut Notebook) -> Result<(), Failu
     let question = Question::new(Key::ClassInterfaces, within_class(8), "it is an array of interface classes");
     notes.look_for(question, &classes, |[at], class| match ArrayHeader::at(reader, class + at) {
         Some(ArrayHeader { count: 0, .. }) => 0,
-        Some(ArrayHeader { count: ..=MOST_INTERFACES, data }) => {
+        Some(ArrayHeader { count: ..=MAX_INTERFACES, data }) => {
             let first = reader.pointer(data).filter(|&first| known.role(first) == Some(Role::Class));
             3 * verdict(first.is_some_and(is_interface))
         }

@@ -9,7 +9,7 @@ use crate::engine::vote::{Question, verdict};
 use crate::memory::{Reader, is_pointer};
 use std::ops::Range;
 
-const MOST_ENTRIES: u32 = 1 << 18;
+const MAX_ENTRIES: u32 = 1 << 18;
 
 /// Where one enum's names and values lie.
 pub(crate) struct Entries {
@@ -23,13 +23,13 @@ pub(crate) struct Entries {
 impl Entries {
     /// An array of names, each followed by its value.
     fn paired(reader: &Reader, array: u64, stride: u64) -> Option<Self> {
-        let array = ArrayHeader::at(reader, array).filter(|array| array.count <= MOST_ENTRIES)?;
+        let array = ArrayHeader::at(reader, array).filter(|array| array.count <= MAX_ENTRIES)?;
         Some(Self { count: array.count.into(), names: array.data, stride, values: None })
     }
 
     /// From UE 5.7 on: two arrays, whose pointers have bit 0 set.
     fn split(reader: &Reader, [names, values, count]: [u64; 3], name_size: u64) -> Option<Self> {
-        let count = reader.u32(count).filter(|&count| count <= MOST_ENTRIES)?;
+        let count = reader.u32(count).filter(|&count| count <= MAX_ENTRIES)?;
         let [names, values] = [names, values].map(|at| reader.u64(at).filter(|&word| count == 0 || is_pointer(word)));
         let [names, values] = [names?, values?].map(|word| if count == 0 { 0 } else { word & !1 });
         Some(Self { count: count.into(), names, stride: name_size, values: Some(values) })

@@ -14,7 +14,7 @@ use rustc_hash::FxHashSet;
 /// How far into a property its members may lie.
 pub(super) const PROPERTY_WINDOW: u64 = 0x180;
 const LONGEST_JUDGED_LIST: usize = 48;
-const MOST_FIELDS: usize = 1 << 22;
+const MAX_FIELDS: usize = 1 << 22;
 
 /// Where a property has what every field has, be it a `UField` or an `FField`.
 #[derive(Clone, Copy)]
@@ -180,7 +180,7 @@ fn follow_lists(reader: &Reader, list: List, all: &mut [Declarations], mut visit
         links.clear();
         for (index, field) in fields.into_iter().filter(|&(_, field)| field != Some(0)) {
             let declared = &mut all[index];
-            let field = field.filter(|&field| crate::memory::is_pointer(field) && seen.len() < MOST_FIELDS);
+            let field = field.filter(|&field| crate::memory::is_pointer(field) && seen.len() < MAX_FIELDS);
             match field.filter(|&field| is_owned_by(reader, field, list.owner, declared.owner) && seen.insert(field)) {
                 Some(field) => {
                     visit(declared, field);

@@ -6,7 +6,7 @@ use super::hierarchy::Role;
 use crate::engine::kinds::{blank_kind, fixed_size};
 use crate::engine::layout::Key;
 use crate::engine::notebook::{Failure, Notebook};
-use crate::engine::vote::{MOST_SAMPLES, Question, offsets, spread, verdict};
+use crate::engine::vote::{MAX_SAMPLES, Question, offsets, spread, verdict};
 use crate::model::flags::CPF_PARM;
 
 const FIELD_CLASS_WINDOW: u64 = 0x100;
@@ -32,7 +32,7 @@ pub(crate) fn settle(known: &Evidence, declarations: &[Declarations], notes: &mu
     let lists = spread(&declarations.iter().filter(|declared| !declared.properties.is_empty()).collect::<Vec<_>>());
     let placement = settle_placement(known, &lists, [guid, color], notes)?;
     let members =
-        spread(&lists.iter().flat_map(|list| measure(known, list, placement)).take(MOST_SAMPLES).collect::<Vec<_>>());
+        spread(&lists.iter().flat_map(|list| measure(known, list, placement)).take(MAX_SAMPLES).collect::<Vec<_>>());
     settle_dimension(known, &members, notes)?;
 
     let reader = known.reader;

@@ -19,8 +19,8 @@ use std::cell::RefCell;
 use std::rc::Rc;
 use table::Table;
 
-const MOST_NAMES: usize = 1 << 23;
-const MOST_TEXT: usize = 200 << 20;
+const MAX_NAMES: usize = 1 << 23;
+const MAX_TEXT: usize = 200 << 20;
 
 /// An entry's text as it lies in memory.
 pub(crate) struct StoredText<'a> {
@@ -168,7 +168,7 @@ impl NameSource {
         let mut visit = |id, entry: Entry| {
             count += 1;
             match entry {
-                _ if count > MOST_NAMES || total > MOST_TEXT => {}
+                _ if count > MAX_NAMES || total > MAX_TEXT => {}
                 Entry::Numbered { text_id, number } => index.push_numbered(id, text_id, number),
                 Entry::Text(stored) if index.push(id) => {
                     text.clear();
@@ -184,10 +184,10 @@ impl NameSource {
             Storage::Pool(pool) => (pool.read_all(reader, has_numbered_entries, kept, &mut visit), "blocks of names"),
             Storage::Table(table) => (table.read_all(reader, kept, &mut visit), "names"),
         };
-        if count > MOST_NAMES || total > MOST_TEXT {
+        if count > MAX_NAMES || total > MAX_TEXT {
             return Err(format!(
-                "there are more than {MOST_NAMES} names, or {} MiB of them. {PAST_A_LIMIT}",
-                MOST_TEXT >> 20
+                "there are more than {MAX_NAMES} names, or {} MiB of them. {PAST_A_LIMIT}",
+                MAX_TEXT >> 20
             ));
         }
         if lost > 0 {

@@ -9,9 +9,9 @@ use crate::memory::{RangeSet, Reader, is_pointer, u32_at};
 /// From the pool's address to its block pointers. The lock before the counters is larger on some
 /// systems, and the address is then taken to be this far before the pointers all the same.
 pub(crate) const BLOCKS_OFFSET: u64 = 0x10;
-const MOST_BLOCKS: u64 = 8192;
+const MAX_BLOCKS: u64 = 8192;
 const LARGEST_BLOCK: u64 = 8 << 20;
-const MOST_BYTES: u64 = 512 << 20;
+const MAX_BYTES: u64 = 512 << 20;
 
 #[derive(Clone)]
 pub(crate) struct Pool {
@@ -28,7 +28,7 @@ pub(crate) struct Pool {
 /// The block count and the cursor, if a word could hold them.
 fn counters(word: u64) -> Option<(u64, u64)> {
     let (last_block, cursor) = (word & 0xFFFF_FFFF, word >> 32);
-    (last_block < MOST_BLOCKS && cursor <= LARGEST_BLOCK && word != 0).then_some((last_block + 1, cursor))
+    (last_block < MAX_BLOCKS && cursor <= LARGEST_BLOCK && word != 0).then_some((last_block + 1, cursor))
 }
 
 /// Whether `words` start like a pool's counters, its block pointers and the unused rest of their array.
@@ -39,7 +39,7 @@ pub(crate) fn could_start_at(words: &[[u8; 8]]) -> bool {
     let unused = blocks as usize + 1 + PREALLOCATED_BLOCKS;
     word(1).is_some_and(is_pointer)
         && (1..=blocks as usize).map_while(word).all(is_pointer)
-        && (unused..(unused + 128).min(MOST_BLOCKS as usize)).map_while(word).all(|word| word == 0)
+        && (unused..(unused + 128).min(MAX_BLOCKS as usize)).map_while(word).all(|word| word == 0)
 }
 
 impl Pool {
@@ -135,7 +135,7 @@ impl Pool {
         self.blocks.last().inspect(|&&last| reader.forget(last..last + block_size));
         self.read_header(reader);
         kept.insert(self.header());
-        let most_blocks = (MOST_BYTES / block_size) as usize;
+        let most_blocks = (MAX_BYTES / block_size) as usize;
         let mut incomplete = self.blocks.len().saturating_sub(most_blocks);
         for (number, &block) in self.blocks.iter().enumerate().take(most_blocks) {
             let is_last = number + 1 == self.blocks.len();

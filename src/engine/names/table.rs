@@ -8,7 +8,7 @@ use crate::memory::{RangeSet, Reader, is_pointer, u32_at};
 use std::ops::Range;
 
 const CHUNK_SIZE: u64 = 16384;
-const MOST_CHUNKS: u64 = 1024;
+const MAX_CHUNKS: u64 = 1024;
 
 #[derive(Clone)]
 pub(crate) struct Table {
@@ -53,7 +53,7 @@ impl Table {
     /// The chunk pointers, then nulls, then the number of names and of chunks.
     fn read_header(reader: &Reader, table: u64) -> Option<(Vec<u64>, u64, u64)> {
         let mut chunks = vec![reader.pointer(table)?];
-        for slot in 1..=MOST_CHUNKS {
+        for slot in 1..=MAX_CHUNKS {
             let word = reader.u64(table + slot * 8)?;
             let (count, chunk_count) = (word & 0xFFFF_FFFF, word >> 32);
             if slot >= 64 && chunk_count == chunks.len() as u64 && (4..=chunk_count * CHUNK_SIZE).contains(&count) {

@@ -6,12 +6,12 @@ use crate::engine::infer::enumeration::Entries;
 use crate::engine::layout::Key;
 use crate::model::{EnumForm, Name};
 
-const MOST_ENTRIES_IN_ALL: u64 = 1 << 23;
+const MAX_ENTRIES_IN_ALL: u64 = 1 << 23;
 
 impl ModelBuilder<'_> {
     pub(super) fn read_enums(&mut self) {
         let (reader, layout) = (self.reader, self.notes.layout.clone());
-        let mut budget = MOST_ENTRIES_IN_ALL;
+        let mut budget = MAX_ENTRIES_IN_ALL;
         let locate = |id| {
             let address = self.model.objects[self.model.enums[id].object].address;
             let cpp_type = layout.get(Key::EnumCppType).and_then(|offset| ArrayHeader::at(reader, address + offset));

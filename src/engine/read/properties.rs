@@ -191,17 +191,17 @@ impl PropertyReader<'_, '_> {
     /// The layout record after the inner pointers changes between versions, but it always has
     /// the offsets of the two hash links and then the stride, which are recognised by their values.
     fn slot_stride(&mut self, address: u64, last_pointer: Key, last: PropertyId) -> Option<u32> {
-        const MOST_PADDING: u32 = 64;
+        const MAX_PADDING: u32 = 64;
         let builder = &mut *self.builder;
         let last = &builder.model.properties[last];
         let content_end = last.offset?.checked_add(last.size?).filter(|&end| end < 1 << 28)?;
         let record = address + builder.notes.layout[last_pointer] + 8;
         (0..LAYOUT_RECORD_WORDS + 4).map(|word| record + word * 4).find_map(|at| {
             let [next_link, hash_link, stride] = [0, 4, 8].map(|offset| builder.reader.u32(at + offset));
-            let next_link = next_link.filter(|link| (content_end..content_end + MOST_PADDING).contains(link))?;
+            let next_link = next_link.filter(|link| (content_end..content_end + MAX_PADDING).contains(link))?;
             let links_end = next_link + HASH_LINKS_SIZE;
             let stride = stride.filter(|stride| {
-                hash_link == Some(next_link + 4) && (links_end..links_end + MOST_PADDING).contains(stride)
+                hash_link == Some(next_link + 4) && (links_end..links_end + MAX_PADDING).contains(stride)
             })?;
             builder.kept.insert(record..at + 12);
             Some(stride)

@@ -2,7 +2,7 @@
 
 use super::ModelBuilder;
 use crate::engine::containers::ArrayHeader;
-use crate::engine::infer::class::{INTERFACE_ENTRY_SIZE, MOST_INTERFACES};
+use crate::engine::infer::class::{INTERFACE_ENTRY_SIZE, MAX_INTERFACES};
 use crate::engine::infer::field::Declarations;
 use crate::engine::layout::Key;
 use crate::memory::{u32_at, u64_at};
@@ -35,9 +35,7 @@ impl ModelBuilder<'_> {
     fn interface_array(&self, id: StructId) -> Option<std::ops::Range<u64>> {
         let member =
             self.member(id, Key::ClassInterfaces).filter(|_| self.model.structs[id].kind == StructKind::Class)?;
-        ArrayHeader::at(self.reader, member)
-            .filter(|array| array.count <= MOST_INTERFACES)?
-            .extent(INTERFACE_ENTRY_SIZE)
+        ArrayHeader::at(self.reader, member).filter(|array| array.count <= MAX_INTERFACES)?.extent(INTERFACE_ENTRY_SIZE)
     }
 
     fn script(&self, id: StructId) -> Option<std::ops::Range<u64>> {

@@ -6,9 +6,9 @@ use crate::engine::containers::{ARRAY_SIZE, ArrayHeader};
 use crate::memory::{u32_at, u64_at};
 use crate::model::{MAX_VALUE_DEPTH, Members, Model, ObjectId, Property, PropertyKind, StructId, Value};
 
-const MOST_VALUES: usize = 1 << 21;
+const MAX_VALUES: usize = 1 << 21;
 /// Eight bit-fields to a byte, and structs around them. Only members that overlap could exceed it.
-const MOST_VALUES_PER_BYTE: usize = 16;
+const MAX_VALUES_PER_BYTE: usize = 16;
 const WEAK_POINTER_SIZE: usize = 8;
 const TOO_MANY: &str = "the object has too many values, or they nest too deeply";
 
@@ -60,7 +60,7 @@ impl<'a> Decoder<'a> {
     /// `bytes` are those of one element.
     pub fn value(&mut self, property: &Property, bytes: &[u8]) -> Value {
         self.decoded += 1;
-        let most = MOST_VALUES.min((self.bytes_read + bytes.len()) * MOST_VALUES_PER_BYTE);
+        let most = MAX_VALUES.min((self.bytes_read + bytes.len()) * MAX_VALUES_PER_BYTE);
         if self.depth >= MAX_VALUE_DEPTH || self.decoded > most {
             return Value::Unknown(TOO_MANY);
         }
@@ -145,7 +145,7 @@ impl<'a> Decoder<'a> {
         slots: &Slots,
         mut decode: impl FnMut(&mut Self, &[u8]) -> T,
     ) -> Result<Vec<T>, &'static str> {
-        self.spend(slots.size()).filter(|()| self.decoded + slots.count() <= MOST_VALUES).ok_or(TOO_MANY)?;
+        self.spend(slots.size()).filter(|()| self.decoded + slots.count() <= MAX_VALUES).ok_or(TOO_MANY)?;
         let mut items = Vec::new();
         slots.for_each(&self.values.reader, |slot| items.push(decode(self, slot)))?;
         Ok(items)
@@ -153,8 +153,8 @@ impl<'a> Decoder<'a> {
 
     /// Accounts for bytes about to be read, so that containers which share their data cannot multiply it.
     fn spend(&mut self, bytes: usize) -> Option<()> {
-        const MOST_BYTES: usize = 64 << 20;
-        self.bytes_read = self.bytes_read.checked_add(bytes).filter(|&total| total <= MOST_BYTES)?;
+        const MAX_BYTES: usize = 64 << 20;
+        self.bytes_read = self.bytes_read.checked_add(bytes).filter(|&total| total <= MAX_BYTES)?;
         Some(())
     }
 

@@ -10,7 +10,7 @@ use std::collections::BTreeSet;
 /// How much of a text's data is searched, and captured.
 pub(super) const TEXT_DATA_SIZE: u64 = 0x70;
 const ENOUGH_SAMPLES: usize = 64;
-const MOST_OBJECTS_SEARCHED: usize = 1 << 15;
+const MAX_OBJECTS_SEARCHED: usize = 1 << 15;
 
 impl MemoryValues {
     pub(super) fn text(&self, model: &Model, data: u64) -> Result<String, &'static str> {
@@ -33,7 +33,7 @@ impl MemoryValues {
     fn find_text_offset(&self, model: &Model) -> Option<u64> {
         let mut walk = Walk::new(self, model, |kind| *kind == PropertyKind::Text);
         let objects: Vec<_> =
-            model.objects.ids().filter(|&object| walk.may_find_in(object)).take(MOST_OBJECTS_SEARCHED).collect();
+            model.objects.ids().filter(|&object| walk.may_find_in(object)).take(MAX_OBJECTS_SEARCHED).collect();
         let mut samples = BTreeSet::new();
         for batch in objects.chunks(512) {
             if samples.len() < ENOUGH_SAMPLES {

@@ -8,9 +8,9 @@ use std::rc::Rc;
 
 /// Objects to a wave.
 pub(super) const BATCH: usize = 8192;
-const MOST_SPOTS: usize = 1 << 16;
+const MAX_SPOTS: usize = 1 << 16;
 /// What one batch's containers may hold in all.
-const MOST_BYTES: usize = 1 << 30;
+const MAX_BYTES: usize = 1 << 30;
 
 /// The object and the member of its class that a value lies under.
 #[derive(Clone, Copy)]
@@ -124,8 +124,8 @@ impl<'a> Walk<'a> {
                 };
                 if property.kind.inner().any(|inner| self.leads_on(inner)) {
                     self.pending_bytes = self.pending_bytes.saturating_add(slots.size() + size_of::<Slots>() * 8);
-                    self.is_incomplete |= self.pending_bytes > MOST_BYTES;
-                    self.pending.extend((self.pending_bytes <= MOST_BYTES).then_some((origin, property, slots)));
+                    self.is_incomplete |= self.pending_bytes > MAX_BYTES;
+                    self.pending.extend((self.pending_bytes <= MAX_BYTES).then_some((origin, property, slots)));
                 }
             }
             _ => {}
@@ -164,11 +164,11 @@ impl<'a> Walk<'a> {
                 _ => continue,
             };
             let start = |index: u32| property.offset?.checked_add(property.size?.checked_mul(index)?);
-            let starts = (0..property.array_dim).take(if inside.is_empty() { 0 } else { MOST_SPOTS }).map_while(start);
+            let starts = (0..property.array_dim).take(if inside.is_empty() { 0 } else { MAX_SPOTS }).map_while(start);
             let placed = starts.flat_map(|start| {
                 inside.iter().map(move |spot| Spot { offset: start.saturating_add(spot.offset), member, ..*spot })
             });
-            spots.extend(placed.take(MOST_SPOTS - spots.len()));
+            spots.extend(placed.take(MAX_SPOTS - spots.len()));
         }
         self.spots[id.index()].insert(spots.into()).clone()
     }

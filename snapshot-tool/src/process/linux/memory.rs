@@ -10,7 +10,7 @@ use std::ptr;
 use uescope::memory::{Memory, Module, PAGE, Region};
 
 /// `IOV_MAX`.
-const MOST_PIECES: usize = 1024;
+const MAX_PIECES: usize = 1024;
 
 pub struct LiveMemory {
     id: u32,
@@ -58,7 +58,7 @@ impl Memory for LiveMemory {
 
     fn read(&self, address: u64, buffer: &mut [u8]) -> usize {
         let mut done = 0;
-        for part in buffer.chunks_mut(MOST_PIECES * PAGE) {
+        for part in buffer.chunks_mut(MAX_PIECES * PAGE) {
             let (at, wanted) = (address + done as u64, part.len());
             // One piece is fastest, but only whole pieces are promised of a read that runs into a hole.
             let mut read = |piece| read_pieces(self.id, at, part, piece).ok();

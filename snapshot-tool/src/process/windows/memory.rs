@@ -30,7 +30,7 @@ const EXECUTABLE: u32 = PAGE_EXECUTE | PAGE_EXECUTE_READ | PAGE_EXECUTE_READWRIT
 const UNTOUCHABLE: u32 = PAGE_GUARD | PAGE_NOCACHE | PAGE_WRITECOMBINE;
 
 /// An editor with every plug-in has about two thousand.
-const MOST_MODULES: usize = 1 << 14;
+const MAX_MODULES: usize = 1 << 14;
 const MODULE_LIST_ATTEMPTS: u32 = 10;
 const MODULE_LIST_PAUSE: Duration = Duration::from_millis(50);
 
@@ -89,7 +89,7 @@ impl LiveMemory {
     }
 
     fn try_listing_modules(&self) -> io::Result<Vec<Module>> {
-        let (mut bases, mut needed) = (vec![ptr::null_mut(); MOST_MODULES], 0);
+        let (mut bases, mut needed) = (vec![ptr::null_mut(); MAX_MODULES], 0);
         let size = size_of_val(&bases[..]) as u32;
         // SAFETY: `size` is the buffer's.
         if unsafe { EnumProcessModules(self.handle.as_raw_handle(), bases.as_mut_ptr(), size, &mut needed) } == 0 {
