@@ -5,7 +5,7 @@ use super::{ADDRESS_LIMIT, Memory, Module, PAGE, Region, u32_at, u64_at};
 use crate::minidump::{Directory, MEMORY_64_LIST, MODULE_LIST, MODULE_SIZE, SYSTEM_INFO, Span, counted_records};
 use crate::text::file_name;
 use crate::{ByteSource, Error, Result};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 pub(crate) use crate::minidump::MAGIC;
 
@@ -22,6 +22,8 @@ pub(crate) struct Minidump {
     regions: Vec<Region>,
     modules: Vec<Module>,
     missing_bytes: u64,
+    /// The first failure of the file itself, which must not pass for memory that the program lacked.
+    read_error: OnceLock<String>,
     /// Seconds since 1970.
     pub time: Option<i64>,
 }
@@ -84,7 +86,7 @@ impl Minidump {
         let (spans, missing_bytes) = usable_spans(listed, source.size());
         let regions = regions(&spans, &directory.protections().unwrap_or_default());
         let time = Some(i64::from(directory.time)).filter(|&time| time > 0);
-        Ok(Self { source, spans, regions, modules, missing_bytes, time })
+        Ok(Self { source, spans, regions, modules, missing_bytes, read_error: OnceLock::new(), time })
     }
 }
 
@@ -144,11 +146,10 @@ impl Memory for Minidump {
                 span.end = next.end;
             }
             let length = (span.end.min(wanted_end) - at) as usize;
-            if self
-                .source
-                .read_exact_at(span.file_offset + (at - span.start), &mut buffer[done..done + length])
-                .is_err()
+            if let Err(error) =
+                self.source.read_exact_at(span.file_offset + (at - span.start), &mut buffer[done..done + length])
             {
+                self.read_error.get_or_init(|| error.to_string());
                 break;
             }
             done += length;
@@ -162,8 +163,11 @@ impl Memory for Minidump {
 
     fn problems(&self) -> Vec<String> {
         let lost = self.missing_bytes;
-        Vec::from_iter((lost > 0).then(|| {
+        let cut = (lost > 0).then(|| {
             format!("The dump is cut off: the last {lost} bytes of its memory are missing. Copy it again if you can.")
-        }))
+        });
+        let failed =
+            self.read_error.get().map(|error| format!("Part of the dump could not be read ({error}). Open it again."));
+        cut.into_iter().chain(failed).collect()
     }
 }

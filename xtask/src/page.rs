@@ -31,6 +31,7 @@ pub fn build_module(profile: Profile, (name, features): (&str, &str)) -> Result<
         shell::quick_and_linted(&mut cargo);
     }
     let (profile, folder) = if profile == Profile::Release { ("web", "web") } else { ("dev", "debug") };
+    // Asked for here and not in Cargo.toml, where every native build would link a shared library for nothing.
     cargo.args(["--package", "uescope", "--lib", "--crate-type", "cdylib"]);
     cargo.args(["--profile", profile, "--features", features]).run()?;
     Bindgen::new()

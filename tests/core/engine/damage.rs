@@ -2,8 +2,11 @@
 
 use super::oracle::{jmap, wrong_objects, wrong_offsets};
 use super::{capture, message, open};
+use std::io;
+use std::sync::Arc;
 use test_engine::{Graph, Image, Layout, build};
 use uescope::model::{Model, Value};
+use uescope::{ByteSource, NamedSource, Options};
 
 fn game(version: &str) -> Image {
     build(&Layout::stock(version), &Graph::game())
@@ -75,6 +78,27 @@ fn a_cut_off_dump_says_so() {
     }
     let nearly_whole = open(dump[..dump.len() - 4096].to_vec()).unwrap();
     assert_eq!(nearly_whole.counts(), open(dump).unwrap().counts());
+}
+
+#[test]
+fn a_failing_disk_is_not_taken_for_missing_memory() {
+    struct FailsHalfway(Vec<u8>);
+    impl ByteSource for FailsHalfway {
+        fn size(&self) -> u64 {
+            self.0.size()
+        }
+
+        fn read_exact_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
+            if offset > self.size() / 2 {
+                Err(io::Error::other("bad sector"))
+            } else {
+                self.0.read_exact_at(offset, buffer)
+            }
+        }
+    }
+    let file = NamedSource { name: "dump".to_owned(), bytes: Arc::new(FailsHalfway(game("5.3").minidump())) };
+    let said = uescope::open(&[file], &Options::default()).map(|model| model.problems.join(" "));
+    assert!(said.unwrap_or_else(|error| error.to_string()).contains("could not be read (bad sector)"));
 }
 
 #[test]
