@@ -85,7 +85,7 @@ mod linux {
     use super::*;
     use std::fs;
     use std::os::unix::fs::{FileTypeExt, PermissionsExt};
-    use std::os::unix::process::ExitStatusExt;
+    use std::os::unix::process::{CommandExt, ExitStatusExt};
     use std::process::Command;
 
     #[test]
@@ -124,7 +124,16 @@ mod linux {
 
     /// Sends a signal while the tool has a file open under `out`.
     fn interrupt(scratch: &Scratch, words: &str, signal: i32) {
-        let mut tool = scratch.command(words).spawn().unwrap();
+        let mut tool = scratch.command(words);
+        // A shell starts its background jobs with SIGINT ignored, and their children inherit that.
+        // SAFETY: `signal` may be called between fork and exec.
+        unsafe {
+            tool.pre_exec(|| {
+                libc::signal(libc::SIGINT, libc::SIG_DFL);
+                Ok(())
+            })
+        };
+        let mut tool = tool.spawn().unwrap();
         let (id, out) = (tool.id(), scratch.path("out").canonicalize().unwrap());
         let is_writing = || {
             let open_files = fs::read_dir(format!("/proc/{id}/fd")).unwrap().flatten();
