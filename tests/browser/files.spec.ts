@@ -81,6 +81,21 @@ test("exports match the command line's, options included", async ({ page }) => {
   expect(sdk).not.toMatch(/BP_Keeper\w*\.hpp/);
 });
 
+for (const [name, file] of Object.entries({
+  objects: "objects.txt",
+  names: "names.txt",
+  "c-header": "types.h",
+  dumpspace: "dumpspace.zip",
+  symbols: "symbols.zip",
+})) {
+  test(`the ${name} export has the command line's bytes`, async ({ page }) => {
+    await page.goto(SAMPLE);
+    await button(page, "Export").click();
+    const { bytes } = await downloadFrom(format(page, name));
+    expect(bytes.equals(readFileSync(exportByTool(file, "--format", name)))).toBe(true);
+  });
+}
+
 test("an export can merge several snapshots", async ({ page }) => {
   await page.goto(SAMPLE);
   await button(page, "Export").click();
