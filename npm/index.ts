@@ -1,4 +1,6 @@
 import * as core from "./core.js";
+import partFiles from "./part-files.js";
+import { provideParts } from "./parts.js";
 
 /** One file, which is recognised by its content. It may be gzipped or zipped. */
 export type Input = { name: string } & (
@@ -80,11 +82,26 @@ export interface CrashReport {
 
 let loading: Promise<unknown> | undefined;
 
-function load(): Promise<unknown> {
-  const url = new URL("./core_bg.wasm", import.meta.url);
+async function compile(url: string): Promise<WebAssembly.Module> {
   // An import of node:fs would trouble bundlers that build for a browser.
-  const read = () => (url.protocol === "file:" ? process.getBuiltinModule("node:fs").readFileSync(url) : fetch(url));
-  loading ??= core.default({ module_or_path: read() }).catch((error: unknown) => {
+  if (url.startsWith("file:"))
+    return WebAssembly.compile(process.getBuiltinModule("node:fs").readFileSync(new URL(url)));
+  return WebAssembly.compile(await (await fetch(url)).arrayBuffer());
+}
+
+/** The methods are synchronous, so every part that they may call is compiled ahead. */
+async function loadAll(): Promise<void> {
+  const urls = new Set([...partFiles.crash, ...partFiles.formats].map(({ href }) => href));
+  const [exports, parts] = await Promise.all([
+    core.default({ module_or_path: compile(new URL("./core_bg.wasm", import.meta.url).href) }),
+    Promise.all([...urls].map(async (url) => [url, await compile(url)] as const)),
+  ]);
+  const modules = new Map(parts);
+  provideParts(exports, (part) => partFiles[part].flatMap(({ href }) => modules.get(href) ?? []));
+}
+
+function load(): Promise<unknown> {
+  loading ??= loadAll().catch((error: unknown) => {
     loading = undefined;
     throw error;
   });

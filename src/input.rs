@@ -127,10 +127,19 @@ impl Unpacked {
 
 /// As [`crate::Reflection::open`], but gives the whole model.
 pub fn open(files: &[NamedSource], options: &Options) -> Result<Model> {
+    open_with(files, options, formats::import)
+}
+
+/// The page brings its own `import`, which first fetches the code.
+pub(crate) fn open_with(
+    files: &[NamedSource],
+    options: &Options,
+    import: fn(&[NamedSource]) -> Result<Model>,
+) -> Result<Model> {
     let mut input = Unpacked::new(files, options)?;
     match input.memory()? {
         Some(file) => file.read_model(input.profile, options),
-        None if input.files.iter().any(formats::recognises) => formats::import(&input.files),
+        None if input.files.iter().any(formats::recognises) => import(&input.files),
         None => Err(input.refusal()),
     }
 }

@@ -4,7 +4,7 @@ use super::open::{Classified, open_model};
 use super::output::write_blob;
 use super::snapshot::{Answer, with_explorer};
 use super::source::{Input, named_sources};
-use super::{progress, to_js};
+use super::{parts, progress, to_js};
 use crate::formats::{ExportOptions, Format, export_to_stream};
 use crate::model::{Model, merge};
 use js_sys::Array;
@@ -26,7 +26,7 @@ struct Request {
     usmap_version: Option<u8>,
 }
 
-pub(super) fn export_options(request: JsValue) -> Result<ExportOptions, JsError> {
+fn export_options(request: JsValue) -> Result<ExportOptions, JsError> {
     let Request { format, all, packages, usmap_version } = serde_wasm_bindgen::from_value(request)?;
     let known =
         Format::from_name(&format).ok_or_else(|| JsError::new(&format!("There is no format named {format}.")))?;
@@ -46,7 +46,7 @@ pub fn export_formats() -> Answer {
     })
 }
 
-fn open_all(inputs: &[Input]) -> Result<Vec<Model>, JsError> {
+pub(super) fn merge_all(inputs: &[Input]) -> Result<Model, JsError> {
     let files = named_sources(inputs);
     let Classified { reflection, profiles } = Classified::of(&files);
     let is_unused =
@@ -57,27 +57,25 @@ fn open_all(inputs: &[Input]) -> Result<Vec<Model>, JsError> {
         let files: Vec<_> = group.iter().chain(&profiles).map(|&position| files[position].clone()).collect();
         open_model(&files)
     };
-    unused.chain(reflection.iter().cloned()).map(open).collect()
+    Ok(merge(unused.chain(reflection.iter().cloned()).map(open).collect::<Result<_, _>>()?)?)
 }
 
 /// Exports the open snapshot, or else the union of `to_merge`. Returns the file's name, its content and any warnings.
 #[wasm_bindgen(js_name = exportFile, unchecked_return_type = "[string, Blob, string[]]")]
 pub fn export_file(request: JsValue, to_merge: Vec<Input>) -> Answer {
-    let options = export_options(request)?;
-    let merged = if to_merge.is_empty() { None } else { Some(merge(open_all(&to_merge)?).map_err(JsError::from)?) };
+    let merged = if to_merge.is_empty() { None } else { Some(parts::merge(&to_merge)?) };
     let problems = merged.as_ref().map(|merged| merged.problems.clone()).unwrap_or_default();
-    with_explorer(|explorer| Ok(write_export(merged.as_ref().unwrap_or(&explorer.model), &options, problems)?.into()))
+    with_explorer(|explorer| {
+        Ok(parts::write_export(merged.as_ref().unwrap_or(&explorer.model), request, problems)?.into())
+    })
 }
 
 /// The file's name, its content, and its warnings after those given.
-pub(super) fn write_export(
-    model: &Model,
-    options: &ExportOptions,
-    mut warnings: Vec<String>,
-) -> Result<Array, JsError> {
+pub(super) fn write(model: &Model, request: JsValue, mut warnings: Vec<String>) -> Result<Array, JsError> {
+    let options = export_options(request)?;
     progress("Writing", 0.0, 0.0);
     let blob = write_blob(|out| {
-        warnings.extend(export_to_stream(model, options, out)?);
+        warnings.extend(export_to_stream(model, &options, out)?);
         Ok(())
     })?;
     Ok(Array::of3(&options.format.file_name(model).into(), &blob, &to_js(&warnings)?))

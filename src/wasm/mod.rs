@@ -1,22 +1,14 @@
 //! The core as the page's worker sees it. This is the only code that knows wasm-bindgen.
 
-// The feature `symbols` builds the second module. With no other exports, the rest of the crate is left out of it.
-#[cfg(not(feature = "symbols"))]
 mod compare;
-#[cfg(not(feature = "symbols"))]
 mod crash;
-#[cfg(not(feature = "symbols"))]
 mod export;
-#[cfg(not(feature = "symbols"))]
 mod open;
-pub mod output;
-#[cfg(not(feature = "symbols"))]
+mod output;
 mod package;
-#[cfg(feature = "symbols")]
-mod pdbs;
-#[cfg(not(feature = "symbols"))]
-pub mod snapshot;
-pub mod source;
+mod parts;
+mod snapshot;
+mod source;
 
 use js_sys::Function;
 use serde::Serialize;

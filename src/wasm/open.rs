@@ -1,7 +1,7 @@
 //! Sorts dropped files by kind, and opens reflection inputs.
 
 use super::source::{Input, named_sources, with_reads_checked};
-use super::{progress, snapshot, to_js};
+use super::{parts, progress, snapshot, to_js};
 use crate::model::Model;
 use crate::model::query::{Explorer, InferenceView};
 use crate::{Error, NamedSource, Options, formats, input, unpack};
@@ -46,7 +46,7 @@ pub fn classify(inputs: Vec<Input>) -> Result<JsValue, JsError> {
 fn analyse(files: &[NamedSource]) -> Result<crate::Result<Model>, JsError> {
     let report = |stage: &str, fraction| progress(stage, fraction, 1.0);
     let options = Options::default().with_progress(&report);
-    with_reads_checked(|| crate::open(files, &options))
+    with_reads_checked(|| input::open_with(files, &options, parts::import))
 }
 
 pub(super) fn open_model(files: &[NamedSource]) -> Result<Model, JsError> {

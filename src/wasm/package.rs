@@ -1,13 +1,13 @@
 //! What npm/index.ts builds on. Unlike the page, its users hold any number of inputs, and get the command line's JSON.
 
-use super::export::{export_options, write_export};
 use super::open::open_model;
 use super::source::{Input, named_sources, with_reads_checked};
-use super::to_js;
+use super::{parts, to_js};
 use crate::crash::{self, Aids, Report, present};
-use crate::formats::object_json;
+use crate::formats;
 use crate::model::query::Explorer;
 use crate::model::query::diff::diff;
+use crate::model::{Model, ObjectId};
 use js_sys::Array;
 use wasm_bindgen::prelude::*;
 
@@ -30,7 +30,8 @@ impl Reflection {
     }
 
     pub fn json(&self, path: &str) -> Result<Option<String>, JsError> {
-        with_reads_checked(|| self.0.resolve(path, None).map(|object| object_json(&self.0.model, object)))
+        with_reads_checked(|| self.0.resolve(path, None).map(|object| parts::object_json(&self.0.model, object)))?
+            .transpose()
     }
 
     pub fn cpp(&self, path: &str) -> Option<String> {
@@ -43,13 +44,16 @@ impl Reflection {
 
     #[wasm_bindgen(unchecked_return_type = "[string, Blob, string[]]")]
     pub fn export(&self, request: JsValue) -> Result<Array, JsError> {
-        with_reads_checked(|| write_export(&self.0.model, &export_options(request)?, Vec::new()))?
+        with_reads_checked(|| parts::write_export(&self.0.model, request, Vec::new()))?
     }
 }
 
+pub(super) fn object_json(model: &Model, object: ObjectId) -> Result<String, JsError> {
+    Ok(formats::object_json(model, object))
+}
+
 /// A line of JSON for each report, and a message for each that cannot be read.
-#[wasm_bindgen(js_name = readCrashes, unchecked_return_type = "[string[], string[]]")]
-pub fn read_crashes(inputs: Vec<Input>) -> Result<JsValue, JsError> {
+pub(super) fn read_crashes(inputs: Vec<Input>) -> Result<JsValue, JsError> {
     let found = crash::find(&named_sources(&inputs));
     let (mut reports, mut failures) = (Vec::new(), Vec::from_iter(found.failures.iter().map(ToString::to_string)));
     for candidate in &found.reports {

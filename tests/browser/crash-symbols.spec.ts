@@ -86,12 +86,12 @@ test("a dropped PDB names the frames, and the exe unwinds them", async ({ page }
   await drop(page, built("windows.dmp"));
   await expect(page.getByText("Access violation: read of null + 0x28")).toBeVisible();
   await expect(page.getByRole("row", { name: /missing crasher\.pdb/ })).toBeVisible();
-  expect(requests.filter((url) => url.includes("symbols"))).toEqual([]);
+  expect(requests.filter((url) => url.includes("/symbols"))).toEqual([]);
 
   await drop(page, built("crasher.pdb", 2));
   await expect(page.getByText(/crasher\.pdb was not used: it is of another build/)).toBeVisible();
   await expect(frameRows(page).first()).toContainText("crasher + 0x");
-  expect(requests.filter((url) => url.includes("symbols"))).not.toEqual([]);
+  expect(requests.filter((url) => url.includes("/symbols"))).not.toEqual([]);
   await expectAccessible(page);
 
   await drop(page, built("crasher.pdb"));

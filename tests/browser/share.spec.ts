@@ -83,7 +83,7 @@ test("a redirect cannot take a link to another origin unasked", async ({ page })
 test("the page works offline after one visit, and fetches no symbol code unasked", async ({ page, site }) => {
   await page.goto("./");
   await page.waitForFunction(() => navigator.serviceWorker.controller);
-  expect(site.requests.filter(({ url }) => url?.includes("symbols"))).toEqual([]);
+  expect(site.requests.filter(({ url }) => url?.includes("/symbols"))).toEqual([]);
   site.stop();
   await page.goto("about:blank");
   await page.goto(`${SAMPLE}&${COINS}`);

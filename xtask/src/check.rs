@@ -1,7 +1,7 @@
 //! Lints and tests.
 
 use crate::shell::{self, Profile, Run, TESTED, cargo, npm};
-use crate::{page, setup, windows};
+use crate::{page, setup, wasm, windows};
 use anyhow::{Context, Result};
 use std::process::Command;
 use std::time::{Duration, Instant};
@@ -38,7 +38,7 @@ fn run_stages(stages: &mut Stages) -> Result<()> {
     stages
         .run("Set up", || setup::install([setup::MINGW, setup::TEST_TOOLS, setup::BROWSERS].into_iter().flatten()))?;
     stages.run("Lint Rust", lint_rust)?;
-    stages.run("Build and lint wasm", || page::build_wasm(Profile::Dev))?;
+    stages.run("Build and lint wasm", || wasm::build(Profile::Dev))?;
     stages.run("Lint TypeScript", lint_typescript)?;
     stages.run("Build native", || cargo().args(["build", "--all-targets"]).args(TESTED).run())?;
     let windows_bin = stages.run("Build for Windows", windows::build_for_tests)?;
@@ -52,7 +52,7 @@ fn run_stages(stages: &mut Stages) -> Result<()> {
 pub fn lint() -> Result<()> {
     lint_rust()?;
     // This lints the wasm-only code, and writes the types that the page imports.
-    page::build_wasm(Profile::Dev)?;
+    wasm::build(Profile::Dev)?;
     lint_typescript()
 }
 

@@ -7,6 +7,7 @@ mod page;
 mod setup;
 mod shell;
 mod toolchain;
+mod wasm;
 mod windows;
 
 use anyhow::Result;
@@ -30,15 +31,12 @@ enum Task {
     Bench(bench::Arguments),
     /// Run the formatters' checks and the linters
     Lint,
-    /// Build the wasm modules into www/generated
+    /// Build the wasm core into www/generated
     Wasm {
-        /// Leave out the module that reads symbols
-        #[arg(long)]
-        core: bool,
         #[arg(long)]
         release: bool,
     },
-    /// Build the wasm modules, the samples and the page into www/dist
+    /// Build the wasm core, the samples and the page into www/dist
     Page {
         #[arg(long)]
         release: bool,
@@ -65,8 +63,7 @@ fn main() -> Result<()> {
         Task::Dist => dist::write(),
         Task::Bench(arguments) => bench::run(&arguments),
         Task::Lint => check::lint(),
-        Task::Wasm { core: true, release } => page::build_module(Profile::new(release), page::MODULES[0]),
-        Task::Wasm { core: false, release } => page::build_wasm(Profile::new(release)),
+        Task::Wasm { release } => wasm::build(Profile::new(release)),
         Task::Page { release } => page::build(Profile::new(release)),
         Task::Windows => {
             println!("{}", windows::build_for_tests()?.display());

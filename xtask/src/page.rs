@@ -1,52 +1,21 @@
-//! Builds the page: its wasm modules, its samples and the bundle.
+//! Builds the page: its samples, the bundle and the npm package.
 
 use crate::setup;
 use crate::shell::{self, Profile, Run, TESTED};
-use crate::toolchain::{self, WASM};
+use crate::wasm::{self, GENERATED};
 use anyhow::Result;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use wasm_bindgen_cli_support::Bindgen;
-
-const GENERATED: &str = "www/generated";
-
-/// Each module's name and cargo features. The page fetches the second only when it needs symbols.
-pub const MODULES: [(&str, &str); 2] = [("core", ""), ("symbols", "symbols")];
 
 pub fn build(profile: Profile) -> Result<()> {
-    build_wasm(profile)?;
+    wasm::build(profile)?;
     // The samples do not depend on the profile, and this one builds sooner.
     shell::cargo().args(["build", "--bins"]).args(TESTED).run()?;
     bundle()
 }
 
-pub fn build_wasm(profile: Profile) -> Result<()> {
-    MODULES.into_iter().try_for_each(|module| build_module(profile, module))
-}
-
-pub fn build_module(profile: Profile, (name, features): (&str, &str)) -> Result<()> {
-    let mut cargo = toolchain::cargo_for(WASM, "rustc")?;
-    if profile == Profile::Dev {
-        shell::quick_and_linted(&mut cargo);
-    }
-    let (profile, folder) = if profile == Profile::Release { ("web", "web") } else { ("dev", "debug") };
-    // Asked for here and not in Cargo.toml, where every native build would link a shared library for nothing.
-    cargo.args(["--package", "uescope", "--lib", "--crate-type", "cdylib"]);
-    cargo.args(["--profile", profile, "--features", features]).run()?;
-    Bindgen::new()
-        .input_path(shell::target().join(WASM).join(folder).join("uescope.wasm"))
-        .out_name(name)
-        .web(true)?
-        .typescript(true)
-        .omit_default_module_path(true)
-        // A profiler needs the names.
-        .remove_name_section(profile == "web" && std::env::var_os("UESCOPE_WASM_NAMES").is_none())
-        .remove_producers_section(true)
-        .generate(GENERATED)
-}
-
-/// Makes the samples and the bundle, from wasm modules and native programs that are already built.
+/// Makes the samples and the bundle, from the wasm and the native programs that are already built.
 pub fn bundle() -> Result<()> {
     make_samples(&Path::new(GENERATED).join("public/samples"))?;
     setup::npm_packages()?;
@@ -63,9 +32,10 @@ fn pack_for_npm() -> Result<()> {
     let folder = npm_archive().with_file_name("package");
     shell::empty_folder(&folder)?;
     shell::npm("package").arg("--outDir").arg(&folder).run()?;
-    for file in ["core.js", "core_bg.wasm"] {
+    for file in ["core.js", "core_bg.wasm", "part-files.js"] {
         shell::copy_into(&Path::new(GENERATED).join(file), &folder)?;
     }
+    shell::copy_folder(&Path::new(GENERATED).join("parts"), &folder.join("parts"))?;
     for file in ["npm/package.json", "npm/README.md", "LICENSE-APACHE", "LICENSE-MIT"] {
         shell::copy_into(file.as_ref(), &folder)?;
     }

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use uescope::crash::native::{PdbFile, Symbols};
+use uescope::crash::native::Symbols;
 use uescope::crash::{self, Candidate, Error, ReportFiles};
 use uescope::{ByteSource, NamedSource};
 use walkdir::WalkDir;
@@ -94,7 +94,7 @@ pub fn each_read<T>(
 pub fn symbols(paths: &[PathBuf]) -> Result<Option<Symbols>> {
     let mut symbols = Symbols::default();
     for path in paths {
-        let added = list(path)?.into_iter().filter(|file| symbols.add(file.clone(), PdbFile::boxed)).count();
+        let added = list(path)?.into_iter().filter(|file| symbols.add(file.clone())).count();
         if added == 0 {
             tell(format_args!("warning: {} holds no PDB, program or library", path.display()));
         }

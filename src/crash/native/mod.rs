@@ -2,13 +2,11 @@
 
 mod image;
 pub(super) mod minidump;
-#[cfg(feature = "symbols")]
 mod pdb;
 pub(super) mod reflection;
 pub(super) mod symbols;
 pub(super) mod unwind;
 mod windowed;
 
-#[cfg(feature = "symbols")]
 pub use pdb::PdbFile;
 pub use symbols::{Build, Lookup, Place, SymbolSource, Symbols};

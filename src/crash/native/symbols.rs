@@ -1,19 +1,19 @@
 //! The PDBs and programs that a user has given, and their use on a stack.
 
+use super::PdbFile;
 use super::image::{self, Image};
 use crate::NamedSource;
 use crate::crash::input::content::{self, Content};
 use crate::crash::parse::frames::module_key;
 use crate::crash::report::{Frame, Module, SymbolState, SymbolStatus};
 use crate::text::file_name;
-use serde::{Deserialize, Serialize};
 use std::fmt;
 
 /// Among more PDBs than this, one is only found under the name that the dump gives it.
 const MAX_RENAMED_SEARCH: usize = 32;
 
 /// A function and the line within it.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub struct Place {
     pub function: Option<String>,
     pub file: Option<String>,
@@ -21,7 +21,7 @@ pub struct Place {
 }
 
 /// What a PDB must have in common with a module.
-#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Eq)]
 pub enum Build {
     /// The GUID and age.
     Id(String),
@@ -39,7 +39,6 @@ impl fmt::Display for Build {
 }
 
 /// A PDB's answer.
-#[derive(Serialize, Deserialize)]
 pub enum Lookup {
     /// For each offset, the inlined calls from the innermost out, and then the function itself.
     Found(Vec<Vec<Place>>),
@@ -48,7 +47,7 @@ pub enum Lookup {
     Unreadable(String),
 }
 
-/// A PDB. The page reads these in a second wasm module, which is why this is a trait.
+/// A PDB. Behind a trait, its reader is code that the page need not fetch until one is dropped.
 pub trait SymbolSource {
     /// Names code offsets, provided that the file is of this build.
     fn look_up(&self, build: &Build, offsets: &[u32]) -> Lookup;
@@ -62,14 +61,22 @@ pub struct Symbols {
 }
 
 impl Symbols {
-    /// Takes a program or library, or a PDB through `open_pdb`. Returns whether the file is one of these.
-    pub fn add(&mut self, file: NamedSource, open_pdb: impl FnOnce(NamedSource) -> Box<dyn SymbolSource>) -> bool {
+    /// Takes a program, a library or a PDB. Returns whether the file is one of these.
+    pub fn add(&mut self, file: NamedSource) -> bool {
         match content::identify(&*file.bytes) {
-            Ok(Content::Pdb) => self.pdbs.push((file.name.clone(), open_pdb(file))),
-            Ok(Content::Executable) => self.images.push((image::identity(&*file.bytes), file)),
+            Ok(Content::Pdb) => self.add_pdb(file.name.clone(), PdbFile::boxed(file)),
+            Ok(Content::Executable) => self.add_program(file),
             _ => return false,
         }
         true
+    }
+
+    pub fn add_pdb(&mut self, name: String, pdb: Box<dyn SymbolSource>) {
+        self.pdbs.push((name, pdb));
+    }
+
+    pub fn add_program(&mut self, file: NamedSource) {
+        self.images.push((image::identity(&*file.bytes), file));
     }
 
     pub(super) fn image(&self, module: &Module) -> Option<Image<'_>> {

@@ -12,7 +12,6 @@ use web_sys::Blob;
 /// A filter offers no more values than a list can show.
 const MAX_CHOICES: usize = 500;
 
-#[wasm_bindgen]
 impl Crashes {
     /// The totals, the chart and the filters' choices. With a signature, these are of that group alone.
     pub fn census(&self, filter: JsValue, signature: Option<String>) -> Result<JsValue, JsError> {
@@ -40,14 +39,12 @@ impl Crashes {
         }))
     }
 
-    #[wasm_bindgen(js_name = groupRows)]
     pub fn group_rows(&self, filter: JsValue, start: usize, count: usize) -> Result<JsValue, JsError> {
         let groups = self.groups(filter)?;
         let buckets = Buckets::covering(&groups);
         plain(&groups.iter().skip(start).take(count).map(|group| group_row(group, buckets)).collect::<Vec<_>>())
     }
 
-    #[wasm_bindgen(js_name = reportRows)]
     pub fn report_rows(
         &self,
         filter: JsValue,
@@ -60,7 +57,6 @@ impl Crashes {
     }
 
     /// CSV, or else JSON Lines.
-    #[wasm_bindgen(js_name = exportGroups)]
     pub fn export_groups(&self, filter: JsValue, csv: bool) -> Result<Blob, JsError> {
         let (groups, write) = (self.groups(filter)?, if csv { groups::write_csv } else { groups::write_json_lines });
         write_blob(|output| Ok(write(&groups, output)?))

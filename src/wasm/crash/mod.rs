@@ -2,13 +2,12 @@
 
 mod groups;
 mod report;
-mod symbols;
 
-use super::progress;
 use super::source::{Input, named_sources};
+use super::{parts, progress};
 use crate::crash::native::Symbols;
-use crate::crash::{self, Aids, Candidate, Found, Summary};
-use js_sys::{Function, JSON};
+use crate::crash::{self, Aids, Candidate, Content, Found, Member, Summary};
+use js_sys::JSON;
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
 
@@ -52,10 +51,8 @@ pub struct Crashes {
     shown: Option<report::Shown>,
 }
 
-#[wasm_bindgen]
 impl Crashes {
-    #[wasm_bindgen(constructor)]
-    pub fn new(files: &CrashFiles) -> Result<Self, JsError> {
+    pub fn open(files: &CrashFiles) -> Result<Self, JsError> {
         let mut crashes = Self {
             candidates: files.0.reports.clone(),
             summaries: Vec::new(),
@@ -73,27 +70,21 @@ impl Crashes {
         Ok(crashes)
     }
 
-    /// Takes the PDBs, programs and libraries among `files`. Returns whether there is a PDB, which `look_up` must
-    /// be able to read by the time that [`Self::summarise`] is called.
-    #[wasm_bindgen(js_name = addSymbols)]
-    pub fn add_symbols(
-        &mut self,
-        files: &CrashFiles,
-        #[wasm_bindgen(unchecked_param_type = "(name: string, build: string, offsets: Uint32Array) => string")]
-        look_up: Function,
-    ) -> bool {
-        let mut has_pdb = false;
+    /// Takes the PDBs, programs and libraries among `files`.
+    pub fn add_symbols(&mut self, files: &CrashFiles) -> Result<(), JsError> {
+        let symbols = self.symbols.get_or_insert_default();
         for file in &files.0.symbol_files {
-            self.symbols.get_or_insert_default().add(file.clone(), |file| {
-                has_pdb = true;
-                Box::new(symbols::ForeignPdb { name: file.name, look_up: look_up.clone() })
-            });
+            match Member::new("", file.bytes.clone()).content() {
+                Content::Pdb => symbols.add_pdb(file.name.clone(), parts::open_pdb(file.clone())?),
+                _ => symbols.add_program(file.clone()),
+            }
         }
-        has_pdb
+        self.summarise();
+        Ok(())
     }
 
     /// Reads every report's summary, again if symbols may have changed its signature.
-    pub fn summarise(&mut self) {
+    fn summarise(&mut self) {
         let aids = Aids { symbols: self.symbols.as_ref(), snapshot: None };
         (self.summaries, self.unreadable) = Default::default();
         for (done, candidate) in self.candidates.iter().enumerate() {
@@ -105,14 +96,17 @@ impl Crashes {
         }
     }
 
+    fn failures(&self) -> impl Iterator<Item = &String> {
+        self.unreadable.iter().chain(&self.unlisted)
+    }
+}
+
+#[wasm_bindgen]
+impl Crashes {
     #[wasm_bindgen(unchecked_return_type = "{ count: number, first: string, failures: string[] }")]
     pub fn overview(&self) -> Result<JsValue, JsError> {
         let (first, failures) =
             (self.summaries.first().map(|summary| &summary.source), self.failures().collect::<Vec<_>>());
         plain(&serde_json::json!({ "count": self.summaries.len(), "first": first, "failures": failures }))
-    }
-
-    fn failures(&self) -> impl Iterator<Item = &String> {
-        self.unreadable.iter().chain(&self.unlisted)
     }
 }

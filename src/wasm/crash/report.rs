@@ -23,7 +23,6 @@ struct ShownLog {
     matches: Vec<u32>,
 }
 
-#[wasm_bindgen]
 impl Crashes {
     /// The report and what the page shows with it, or null if no open report has this source.
     pub fn report(&mut self, source: &str) -> Result<JsValue, JsError> {
@@ -48,7 +47,6 @@ impl Crashes {
     }
 
     /// How many lines match, and the place among them of the line with this number or of the next.
-    #[wasm_bindgen(js_name = searchLog)]
     pub fn search_log(
         &mut self,
         source: &str,
@@ -63,13 +61,11 @@ impl Crashes {
         plain(&json!({ "count": matches.len(), "selected": place.filter(|_| row.is_some()), "row": row }))
     }
 
-    #[wasm_bindgen(js_name = logOutline)]
     pub fn log_outline(&mut self, source: &str, member: usize, query: JsValue) -> Result<JsValue, JsError> {
         let log = &self.log(source, member, query)?.log;
         plain(&json!({ "categories": log.category_counts(), "timeline": log.timeline() }))
     }
 
-    #[wasm_bindgen(js_name = logRows)]
     pub fn log_rows(
         &mut self,
         source: &str,

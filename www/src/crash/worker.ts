@@ -1,8 +1,7 @@
 // The crash reports that the worker holds, and the page's questions about them.
-import { Crashes, CrashFiles, type Input } from "../../generated/core.js";
-import type { Pdbs } from "../../generated/symbols.js";
+import * as core from "../../generated/core.js";
+import { type Crashes, CrashFiles, type Input } from "../../generated/core.js";
 import { plural } from "../ui/format.ts";
-import { loadSymbols } from "../worker/modules.ts";
 import type {
   Analysis,
   Census,
@@ -17,7 +16,6 @@ import type {
 } from "./types.ts";
 
 let crashes: Crashes | undefined;
-let pdbs: Pdbs | undefined;
 let lastDrop: { inputs: Input[]; files: CrashFiles } | undefined;
 
 /** One drop is asked about several times, and sorting it may read from thousands of files. */
@@ -35,45 +33,34 @@ function current(): Crashes {
   return crashes;
 }
 
-async function addSymbols(inputs: Input[]): Promise<void> {
-  const lookUp = (name: string, build: string, offsets: Uint32Array): string =>
-    pdbs?.lookUp(name, build, offsets) ?? "";
-  if (current().addSymbols(sorted(inputs), lookUp)) {
-    pdbs ??= new (await loadSymbols()).Pdbs();
-    pdbs.add(inputs);
-  }
-  current().summarise();
-}
-
 function close(): void {
   crashes?.free();
-  pdbs?.free();
-  crashes = pdbs = undefined;
+  crashes = undefined;
 }
 
-async function open(inputs: Input[]): Promise<string> {
-  const opened = new Crashes(sorted(inputs));
+function open(inputs: Input[]): string {
+  const opened = core.openCrashes(sorted(inputs));
   close();
   crashes = opened;
-  if (sorted(inputs).hasSymbols) await addSymbols(inputs);
+  if (sorted(inputs).hasSymbols) core.addSymbols(opened, sorted(inputs));
   const { count, first } = opened.overview();
   return count > 1 ? plural(count, "crash report") : first.slice(first.lastIndexOf("/") + 1);
 }
 
-async function attach(inputs: Input[]): Promise<boolean> {
+function attach(inputs: Input[]): boolean {
   const isSymbols = sorted(inputs).hasSymbols && !sorted(inputs).hasReports;
   if (isSymbols && !crashes) throw new Error("Open a crash report first, and then add its symbols.");
-  if (isSymbols) await addSymbols(inputs);
+  if (isSymbols) core.addSymbols(current(), sorted(inputs));
   return isSymbols;
 }
 
 function report(source: string): Analysis | null {
-  const answer = current().report(source);
+  const answer = core.report(current(), source);
   return answer && { report: answer[0], ...answer[1] };
 }
 
 function scrub(source: string, keepBinary: boolean): Scrubbed {
-  const [bundle, changes, problems] = current().scrub(source, keepBinary);
+  const [bundle, changes, problems] = core.scrub(current(), source, keepBinary);
   return { bundle, changes, problems };
 }
 
@@ -84,20 +71,21 @@ export const crashCalls = {
   close,
   overview: (): ReturnType<Crashes["overview"]> | undefined => crashes?.overview(),
 
-  census: (filter: GroupFilter, signature?: string): Census => current().census(filter, signature),
-  groupRows: (filter: GroupFilter, start: number, count: number): Group[] => current().groupRows(filter, start, count),
+  census: (filter: GroupFilter, signature?: string): Census => core.census(current(), filter, signature),
+  groupRows: (filter: GroupFilter, start: number, count: number): Group[] =>
+    core.groupRows(current(), filter, start, count),
   reportRows: (filter: GroupFilter, signature: string, start: number, count: number): Summary[] =>
-    current().reportRows(filter, signature, start, count),
-  exportGroups: (filter: GroupFilter, csv: boolean): Blob => current().exportGroups(filter, csv),
+    core.reportRows(current(), filter, signature, start, count),
+  exportGroups: (filter: GroupFilter, csv: boolean): Blob => core.exportGroups(current(), filter, csv),
 
   report,
-  preview: (source: string, member: number): string | undefined => current().preview(source, member),
-  file: (source: string, member: number): Blob => current().file(source, member),
-  bundle: (source: string): Blob => current().bundle(source),
-  summary: (source: string): Blob => current().summary(source),
+  preview: (source: string, member: number): string | undefined => core.previewMember(current(), source, member),
+  file: (source: string, member: number): Blob => core.memberFile(current(), source, member),
+  bundle: (source: string): Blob => core.wholeBundle(current(), source),
+  summary: (source: string): Blob => core.summaryBundle(current(), source),
   scrub,
 
-  logOutline: (query: LogQuery): LogOutline => current().logOutline(...query),
-  searchLog: (query: LogQuery, line?: number): LogMatches => current().searchLog(...query, line),
-  logRows: (query: LogQuery, start: number, count: number): LogRow[] => current().logRows(...query, start, count),
+  logOutline: (query: LogQuery): LogOutline => core.logOutline(current(), ...query),
+  searchLog: (query: LogQuery, line?: number): LogMatches => core.searchLog(current(), ...query, line),
+  logRows: (query: LogQuery, start: number, count: number): LogRow[] => core.logRows(current(), ...query, start, count),
 };

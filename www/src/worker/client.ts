@@ -1,11 +1,11 @@
 // The page's side of the worker.
 import { signal } from "@preact/signals";
 import coreUrl from "../../generated/core_bg.wasm?url";
-import symbolsUrl from "../../generated/symbols_bg.wasm?url";
+import partFiles from "../../generated/part-files.js";
 import { embeddedFile } from "../app/assets.ts";
 import type { Calls } from "./main.ts";
 import workerUrl from "./main.ts?worker&url";
-import type { Progress, Reply, Request } from "./protocol.ts";
+import type { Progress, Reply, Request, WasmFiles } from "./protocol.ts";
 
 /** Ends a call whose worker was stopped or whose file was closed. It is never shown. */
 export class Stopped extends Error {}
@@ -40,13 +40,19 @@ function receive(reply: Reply): void {
   }
 }
 
+function wasmFiles(): WasmFiles {
+  const urls = (part: URL[]): string[] => part.map(({ href }) => href);
+  const parts = { crash: urls(partFiles.crash), formats: urls(partFiles.formats), symbols: urls(partFiles.symbols) };
+  const all = new Set([coreUrl, ...Object.values(parts).flat()]);
+  return { core: coreUrl, parts, embedded: new Map([...all].map((url) => [url, embeddedFile(url)])) };
+}
+
 function start(): Worker {
   const script = embeddedFile(workerUrl);
   const started = new Worker(script ? URL.createObjectURL(script) : workerUrl);
   started.onmessage = ({ data }: MessageEvent<Reply>) => receive(data);
   started.onerror = (event) => receive({ kind: "failed", message: event.message ?? "its script could not be loaded" });
-  const modules = { core: embeddedFile(coreUrl) ?? coreUrl, symbols: embeddedFile(symbolsUrl) ?? symbolsUrl };
-  started.postMessage({ kind: "start", modules } satisfies Request);
+  started.postMessage({ kind: "start", files: wasmFiles() } satisfies Request);
   return started;
 }
 

@@ -71,13 +71,13 @@ function openPair(pair: Input[][], profiles: Input[]): Outcome {
   return { opened: { snapshot: baseline, baseline: snapshot } };
 }
 
-async function openCrash(inputs: Input[]): Promise<Outcome> {
-  return { opened: { crash: { title: await crashCalls.open(inputs), inputs } } };
+function openCrash(inputs: Input[]): Outcome {
+  return { opened: { crash: { title: crashCalls.open(inputs), inputs } } };
 }
 
 /** A crash with a full dump is also a snapshot, if the engine can be found in it. */
-async function openCrashAndDump(inputs: Input[], dump: Input[], profiles: Input[]): Promise<Outcome> {
-  const { opened } = await openCrash(inputs);
+function openCrashAndDump(inputs: Input[], dump: Input[], profiles: Input[]): Outcome {
+  const { opened } = openCrash(inputs);
   const reflection = attempt(() => openReflection("snapshot", dump, profiles));
   if (reflection.opened.snapshot) return { opened: { ...reflection.opened, ...opened } };
   return { opened, notice: `No engine data could be read from ${dump[0]?.name}. Drop it alone to see why.` };
@@ -93,7 +93,7 @@ function unrecognised(inputs: Input[], wanted: string): Error {
 
 const REFLECTION = "a snapshot, a full-memory dump, a .jmap, a .usmap or a Dumpspace set";
 
-async function open(inputs: Input[], only?: Slot): Promise<Outcome> {
+function open(inputs: Input[], only?: Slot): Outcome {
   if (only === "crash") return openCrash(inputs);
   const found = classify(inputs);
   const pick = (positions: number[]): Input[] => positions.flatMap((position) => inputs[position] ?? []);
@@ -102,7 +102,7 @@ async function open(inputs: Input[], only?: Slot): Promise<Outcome> {
 
   if (only && first) return openReflection(only, first, profiles);
   if (only) throw unrecognised(inputs, REFLECTION);
-  if (!first && (await crashCalls.attach(inputs))) return { opened: {} };
+  if (!first && crashCalls.attach(inputs)) return { opened: {} };
   if (crashCalls.recognises(inputs)) {
     return first && groups.length === 1 ? openCrashAndDump(inputs, first, profiles) : openCrash(inputs);
   }

@@ -1,8 +1,8 @@
 // The worker's entry: runs the page's calls, one at a time and in order.
 import { crashCalls } from "../crash/worker.ts";
 import { snapshotCalls } from "../snapshot/worker.ts";
+import { loadCore, send } from "./core.ts";
 import { inputCalls } from "./inputs.ts";
-import { loadCore, send } from "./modules.ts";
 import { isFatal, messageOf, type Request } from "./protocol.ts";
 
 const calls = { inputs: inputCalls, snapshot: snapshotCalls, crash: crashCalls };
@@ -12,7 +12,7 @@ type AnyCalls = Record<string, Record<string, (...args: never[]) => unknown>>;
 
 async function handle(request: Request): Promise<void> {
   try {
-    if (request.kind === "start") return await loadCore(request.modules);
+    if (request.kind === "start") return await loadCore(request.files);
     const value = await (calls as AnyCalls)[request.group]?.[request.name]?.(...(request.args as never[]));
     send({ kind: "result", id: request.id, value });
   } catch (error) {

@@ -1,4 +1,12 @@
-export type ModuleName = "core" | "symbols";
+import type { Part } from "../../../npm/parts.ts";
+
+export interface WasmFiles {
+  /** URLs. */
+  core: string;
+  parts: Record<Part, string[]>;
+  /** The contents by URL, in the single file. */
+  embedded: Map<string, Blob | undefined>;
+}
 
 /** `total` is 0 when it is not known. */
 export interface Progress {
@@ -8,8 +16,7 @@ export interface Progress {
 }
 
 export type Request =
-  | { kind: "start"; modules: Record<ModuleName, string | Blob> }
-  | { kind: "call"; id: number; group: string; name: string; args: unknown[] };
+  { kind: "start"; files: WasmFiles } | { kind: "call"; id: number; group: string; name: string; args: unknown[] };
 
 export type Reply =
   | { kind: "result"; id: number; value: unknown }
