@@ -49,8 +49,8 @@ pub fn recognises(file: &NamedSource) -> bool {
 
 /// Whether a file is meant as a profile, even if it has mistakes.
 pub fn is_profile(file: &NamedSource) -> bool {
-    let text = file.bytes.head(LARGEST_PROFILE).ok().filter(|_| file.bytes.size() <= LARGEST_PROFILE);
-    text.is_some_and(|text| Profile::is_meant(&crate::text::decode(&text)))
+    file.bytes.size() <= LARGEST_PROFILE
+        && file.bytes.head(LARGEST_PROFILE).is_ok_and(|text| Profile::is_meant(&crate::text::decode(&text)))
 }
 
 /// An input with its wrappers removed and its profile set apart.

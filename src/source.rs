@@ -1,6 +1,7 @@
 //! Random access to a file's bytes, which is all the I/O that the core knows.
 
 use std::io::{self, Read, Seek, SeekFrom};
+use std::ops::Range;
 use std::sync::Arc;
 
 /// A file that can be read at any offset: one on disk, a `Blob` or a buffer.
@@ -15,6 +16,10 @@ pub trait ByteSource: Send + Sync {
     fn cheap_gap(&self) -> usize {
         8 << 10
     }
+
+    /// Says what the next reads will be, for a source that can fetch them together.
+    #[doc(hidden)]
+    fn expect(&self, _ranges: &[Range<u64>]) {}
 
     /// Whether reading means downloading, so that nothing should be read only to check it.
     fn is_remote(&self) -> bool {

@@ -4,6 +4,7 @@ use crate::source::SourceCursor;
 use crate::{ByteSource, Error, NamedSource, Result};
 use flate2::read::MultiGzDecoder;
 use std::io::{self, BufReader, Read};
+use std::ops::Range;
 use std::sync::Arc;
 use zip::{CompressionMethod, ZipArchive};
 
@@ -166,6 +167,10 @@ impl ByteSource for Slice {
 
     fn cheap_gap(&self) -> usize {
         self.whole.cheap_gap()
+    }
+
+    fn expect(&self, ranges: &[Range<u64>]) {
+        self.whole.expect(&Vec::from_iter(ranges.iter().map(|range| self.start + range.start..self.start + range.end)));
     }
 
     fn is_remote(&self) -> bool {

@@ -35,6 +35,8 @@ pub mod views;
 
 pub use analysis::exception::{Access, Exception};
 pub use analysis::kind::Kind;
+#[cfg(target_arch = "wasm32")]
+pub(crate) use input::members_without_memory;
 pub use report::{Address, Environment, Frame, Origin, Report, Time};
 #[doc(hidden)]
 pub use {

@@ -25,6 +25,7 @@ pub(crate) use values::MemoryValues;
 
 use crate::memory::{Image, RangeSet, Reader};
 use crate::model::{Inference, Model, Program, Runtime};
+use crate::parallel;
 use census::Census;
 use infer::Evidence;
 use infer::field::Declarations;
@@ -127,29 +128,53 @@ impl<'a> Analyst<'a> {
         reader.take_probes();
 
         progress("Reading names and types", 0.8);
-        let name_index;
-        (model.names, name_index) = self.notes.step("Read the names", |notes| {
-            let (names, index) = names.read_all(reader, notes, &mut self.kept)?;
-            let summary = format!("{} names", names.len());
-            Ok(((names, index), summary))
-        })?;
-        self.notes.step("Read the types", |notes| {
-            let (kept, definitions) = (&mut self.kept, Default::default());
-            let builder = read::ModelBuilder {
-                reader,
-                names: &name_index,
-                types: &types,
-                notes,
-                kept,
-                model: &mut model,
-                definitions,
-            };
-            builder.build(census, &declarations, torn_slots);
-            summarise(&model).map(|summary| ((), summary))
-        })?;
+        let (images, layout) = (self.engine_images(), self.notes.layout.clone());
+        // The search for the version reads every constant of the program, and needs nothing of the model.
+        let ((version, kept), name_index) = parallel::beside(
+            || version::stated(reader, &images, &layout),
+            || self.read_model(&mut model, names, census, &types, &declarations, torn_slots),
+        );
+        let name_index = name_index?;
+        self.kept.extend(kept.into_sorted());
+        model.program.engine = version.or_else(|| Some(version::estimate(reader, &layout, &model)));
         self.describe_program(&mut model, &array, names, &types);
         let (layout, kept) = (self.notes.layout.clone(), std::mem::take(&mut self.kept));
         Ok(Analysis { model, layout, array, kept, header_size: types.sizes.object, names: name_index })
+    }
+
+    fn read_model(
+        &mut self,
+        model: &mut Model,
+        names: &mut NameSource,
+        census: Census,
+        types: &Hierarchy,
+        declarations: &[Declarations],
+        torn_slots: &[u32],
+    ) -> Result<NameIndex, Stopped> {
+        let (reader, kept, index) = (self.reader, &mut self.kept, &mut NameIndex::default());
+        self.notes.step("Read the names", |notes| {
+            (model.names, *index) = names.read_all(reader, notes, kept)?;
+            Ok(((), format!("{} names", model.names.len())))
+        })?;
+        self.notes.step("Read the types", |notes| {
+            let definitions = Default::default();
+            let builder = read::ModelBuilder { reader, names: index, types, notes, kept, model, definitions };
+            builder.build(census, declarations, torn_slots);
+            summarise(model).map(|summary| ((), summary))
+        })?;
+        Ok(std::mem::take(index))
+    }
+
+    /// The executable, and the libraries that may hold the engine's version and globals.
+    fn engine_images(&self) -> Vec<&'a Image> {
+        let globals = [Key::NamesAddress, Key::ObjectsAddress].map(|key| self.notes.layout[key]);
+        let is_engine = |&(position, image): &(usize, &Image)| {
+            let mut parts = image.module.name.split(['-', '.']);
+            position == 0
+                || globals.iter().any(|&global| image.module.contains(global))
+                || parts.any(|part| part == "Engine" || part == "BuildSettings")
+        };
+        self.images.iter().enumerate().filter(is_engine).map(|(_, image)| image).collect()
     }
 
     fn program(&self) -> Program {
@@ -183,15 +208,7 @@ impl<'a> Analyst<'a> {
         for key in [Key::TextString, Key::ProcessEventSlot] {
             self.notes.given(key).inspect(|&value| self.notes.record(key, value, "not checked"));
         }
-        let layout = &self.notes.layout;
-        let is_engine = |&(position, image): &(usize, &Image)| {
-            let holds_global =
-                [Key::NamesAddress, Key::ObjectsAddress].iter().any(|&key| image.module.contains(layout[key]));
-            let mut parts = image.module.name.split(['-', '.']);
-            position == 0 || holds_global || parts.any(|part| part == "Engine" || part == "BuildSettings")
-        };
-        let images: Vec<_> = self.images.iter().enumerate().filter(is_engine).map(|(_, image)| image).collect();
-        model.program.engine = Some(version::find(self.reader, &images, layout, model, &mut self.kept));
+        let (images, layout) = (self.engine_images(), &self.notes.layout);
         model.runtime = Some(Runtime {
             types: runtime::core_types(layout, types.sizes),
             names: names.storage(),

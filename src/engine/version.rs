@@ -14,16 +14,19 @@ const LONGEST_BRANCH: usize = 64;
 
 type Releases = RangeInclusive<Release>;
 
-pub(crate) fn find(
-    reader: &Reader,
-    images: &[&Image],
-    layout: &Layout,
-    model: &Model,
-    kept: &mut RangeSet,
-) -> EngineVersion {
-    let (possible, likely) = implied_by_layout(reader, layout, model);
+/// The version that the engine states in its memory, and the bytes that say so.
+pub(crate) fn stated(reader: &Reader, images: &[&Image], layout: &Layout) -> (Option<EngineVersion>, RangeSet) {
     // Forks take parts of newer engines, so a stated version only has to be of the right generation.
     let is_credible = |release: Release| (release >= (4, 25)) == layout.get(Key::StructChildProperties).is_some();
+    let mut kept = RangeSet::default();
+    let version = from_version_struct(reader, images, &is_credible, &mut kept)
+        .or_else(|| from_branch_string(reader, images, &is_credible, &mut kept));
+    (version, kept)
+}
+
+/// For an engine that states none: the executable's own version if it fits, or else what the layout implies.
+pub(crate) fn estimate(reader: &Reader, layout: &Layout, model: &Model) -> EngineVersion {
+    let (possible, likely) = implied_by_layout(reader, layout, model);
     let from_resource = || {
         let [major, minor, patch, _] = model.program.modules.first()?.version?;
         // Studios often put their own version there.
@@ -33,10 +36,7 @@ pub(crate) fn find(
             branch: None,
         })
     };
-    from_version_struct(reader, images, &is_credible, kept)
-        .or_else(|| from_branch_string(reader, images, &is_credible, kept))
-        .or_else(from_resource)
-        .unwrap_or(EngineVersion::Inferred { oldest: *likely.start(), newest: *likely.end() })
+    from_resource().unwrap_or(EngineVersion::Inferred { oldest: *likely.start(), newest: *likely.end() })
 }
 
 fn is_release((major, minor): Release) -> bool {

@@ -5,6 +5,7 @@ use super::{ADDRESS_LIMIT, Memory, Module, PAGE, Region, u32_at, u64_at};
 use crate::minidump::{Directory, MEMORY_64_LIST, MODULE_LIST, MODULE_SIZE, SYSTEM_INFO, Span, counted_records};
 use crate::text::file_name;
 use crate::{ByteSource, Error, Result};
+use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 pub(crate) use crate::minidump::MAGIC;
@@ -159,6 +160,18 @@ impl Memory for Minidump {
 
     fn cheap_gap(&self) -> usize {
         self.source.cheap_gap()
+    }
+
+    fn expect(&self, ranges: &[Range<u64>]) {
+        let mut in_file = Vec::new();
+        for range in ranges {
+            let spans = &self.spans[self.spans.partition_point(|span| span.end <= range.start)..];
+            for span in spans.iter().take_while(|span| span.start < range.end) {
+                let offset = |address: u64| span.file_offset + (address.clamp(span.start, span.end) - span.start);
+                in_file.push(offset(range.start)..offset(range.end));
+            }
+        }
+        self.source.expect(&in_file);
     }
 
     fn problems(&self) -> Vec<String> {

@@ -1,16 +1,19 @@
 //! A program's address space, wherever it is kept.
 
+mod cache;
 mod image;
 pub(crate) mod minidump;
 mod ranges;
 mod reader;
 
 pub use crate::module::{Module, PdbId};
+pub(crate) use cache::Retention;
 pub(crate) use image::Image;
 pub(crate) use ranges::RangeSet;
-pub(crate) use reader::{Reader, Retention};
+pub(crate) use reader::Reader;
 
 use serde::{Deserialize, Serialize};
+use std::ops::Range;
 
 /// The unit in which memory is present or absent.
 pub const PAGE: usize = 4096;
@@ -44,6 +47,9 @@ pub trait Memory: Send + Sync {
     fn cheap_gap(&self) -> usize {
         2 * PAGE
     }
+
+    /// Says what the next reads will be, in order, for memory that can fetch them together.
+    fn expect(&self, _ranges: &[Range<u64>]) {}
 
     /// What is known to be lost.
     fn problems(&self) -> Vec<String> {

@@ -27,11 +27,16 @@ impl RangeSet {
     }
 
     /// Sorted, with overlapping and touching ranges joined.
-    pub fn into_sorted(mut self) -> Vec<Range<u64>> {
+    pub fn into_sorted(self) -> Vec<Range<u64>> {
+        self.into_joined(0)
+    }
+
+    /// Sorted, with ranges joined that are at most `gap` apart.
+    pub fn into_joined(mut self, gap: u64) -> Vec<Range<u64>> {
         // The stable sort makes use of the long ascending runs that are usual here.
         self.0.sort_by_key(|range| range.start);
         self.0.dedup_by(|next, last| {
-            let joins = next.start <= last.end;
+            let joins = next.start.saturating_sub(gap) <= last.end;
             if joins {
                 last.end = last.end.max(next.end);
             }

@@ -1,70 +1,47 @@
 //! Cached and batched reads. A call into a process or a `Blob` costs as much as copying many
 //! pages, so callers gather a whole level's addresses and read them in one wave.
 
-use super::{ADDRESS_LIMIT, Memory, PAGE, RangeSet, is_pointer, page_start};
+use super::cache::{Cache, Page};
+use super::{ADDRESS_LIMIT, Memory, PAGE, RangeSet, Retention, is_pointer, page_start};
 use crate::parallel;
-use rustc_hash::FxHashMap;
-use std::collections::hash_map::Entry;
 use std::ops::Range;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-/// The cache holds at most two generations of this many pages.
-const GENERATION: usize = (64 << 20) / PAGE;
 const LONGEST_READ: u64 = 1 << 20;
 /// What a slow source is asked for at least, since later waves tend to land close to earlier ones.
 const SLOW_SOURCE_GRANULE: u64 = 64 << 10;
+/// How much a slow source is told to expect at a time.
+const EXPECTED_BYTES: u64 = 8 << 20;
 const PAGE_BYTES: u64 = PAGE as u64;
 
-/// `None` for a page that is known to be unreadable.
-type Page = Option<Arc<[u8]>>;
+/// Gets the addresses that one read has settled, a buffer that starts at the page of the first, and how many bytes
+/// were read into it. It may take the buffer.
+type RunVisitor<'a> = dyn FnMut(&[u64], &mut Vec<u8>, usize) + 'a;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Retention {
-    /// Old pages make room for new ones.
-    Recent,
-    /// A page stays as it was first read, so that a capture writes the very bytes that it checked.
-    Everything,
-}
-
-#[derive(Default)]
-struct Cache {
-    recent: FxHashMap<u64, Page>,
-    older: FxHashMap<u64, Page>,
+struct State {
+    cache: Cache,
     probes: Option<RangeSet>,
-}
-
-impl Cache {
-    /// The page that holds an address.
-    #[inline]
-    fn get(&mut self, address: u64) -> Option<&Page> {
-        let number = address / PAGE_BYTES;
-        match self.recent.entry(number) {
-            Entry::Occupied(recent) => Some(recent.into_mut()),
-            Entry::Vacant(vacant) => Some(vacant.insert(self.older.remove(&number)?)),
-        }
-    }
 }
 
 pub(crate) struct Reader {
     memory: Arc<dyn Memory>,
     retention: Retention,
-    granule: u64,
-    cache: Mutex<Cache>,
+    is_slow: bool,
+    state: Mutex<State>,
 }
 
 impl Reader {
     pub fn new(memory: Arc<dyn Memory>, retention: Retention) -> Self {
         let is_slow = memory.cheap_gap() as u64 >= SLOW_SOURCE_GRANULE;
-        let granule = if is_slow { SLOW_SOURCE_GRANULE } else { PAGE_BYTES };
-        Self { memory, retention, granule, cache: Mutex::default() }
+        Self { memory, retention, is_slow, state: Mutex::new(State { cache: Cache::new(retention), probes: None }) }
     }
 
     pub fn memory(&self) -> &Arc<dyn Memory> {
         &self.memory
     }
 
-    fn cache(&self) -> MutexGuard<'_, Cache> {
-        self.cache.lock().unwrap_or_else(PoisonError::into_inner)
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub fn is_mapped(&self, address: u64) -> bool {
@@ -75,18 +52,17 @@ impl Reader {
 
     /// Starts noting every byte that is read, other than by `gather` and `scan`.
     pub fn record_probes(&self) {
-        self.cache().probes = Some(RangeSet::default());
+        self.state().probes = Some(RangeSet::default());
     }
 
     pub fn take_probes(&self) -> RangeSet {
-        self.cache().probes.take().unwrap_or_default()
+        self.state().probes.take().unwrap_or_default()
     }
 
     /// Makes the next read of a range see what a running program has written since.
     pub fn forget(&self, range: Range<u64>) {
         if self.retention == Retention::Everything {
-            let pages = range.start / PAGE_BYTES..range.end.div_ceil(PAGE_BYTES);
-            self.cache().recent.retain(|page, _| !pages.contains(page));
+            self.state().cache.remove(range);
         }
     }
 
@@ -95,20 +71,20 @@ impl Reader {
         if address >= ADDRESS_LIMIT {
             return 0;
         }
-        let mut cache = self.cache();
-        if let Some(probes) = &mut cache.probes {
+        let mut state = self.state();
+        if let Some(probes) = &mut state.probes {
             probes.add(address, buffer.len() as u64);
         }
-        self.copy(cache, address, buffer)
+        self.copy(state, address, buffer)
     }
 
-    fn copy<'a>(&'a self, mut cache: MutexGuard<'a, Cache>, address: u64, buffer: &mut [u8]) -> usize {
+    fn copy<'a>(&'a self, mut state: MutexGuard<'a, State>, address: u64, buffer: &mut [u8]) -> usize {
         // `prefetch` loads nothing for a range that ends past the limit, so asking for one would never end.
         let possible = (buffer.len() as u64).min(ADDRESS_LIMIT.saturating_sub(address));
         let (buffer, mut done) = (&mut buffer[..possible as usize], 0);
         while done < buffer.len() {
             let at = address + done as u64;
-            match cache.get(at) {
+            match state.cache.get(at) {
                 Some(Some(page)) => {
                     let available = &page[(at % PAGE_BYTES) as usize..];
                     let length = available.len().min(buffer.len() - done);
@@ -117,10 +93,10 @@ impl Reader {
                 }
                 Some(None) => break,
                 None => {
-                    drop(cache);
+                    drop(state);
                     let rest = ((buffer.len() - done) as u64).min(LONGEST_READ);
                     self.prefetch(std::iter::once(at..at + rest));
-                    cache = self.cache();
+                    state = self.state();
                 }
             }
         }
@@ -143,14 +119,14 @@ impl Reader {
 
     pub fn array<const N: usize>(&self, address: u64) -> Option<[u8; N]> {
         // Inference makes millions of these reads, nearly all within one cached page.
-        let cache = self.cache();
-        if cache.probes.is_none()
-            && let Some(page) = cache.recent.get(&(address / PAGE_BYTES))
+        let state = self.state();
+        if state.probes.is_none()
+            && let Some(page) = state.cache.peek(address)
             && let Some(&bytes) = page.as_ref()?[(address % PAGE_BYTES) as usize..].first_chunk()
         {
             return Some(bytes);
         }
-        drop(cache);
+        drop(state);
         let mut bytes = [0; N];
         self.read(address, &mut bytes).then_some(bytes)
     }
@@ -178,75 +154,118 @@ impl Reader {
 
     /// Brings ranges into the cache with as few reads as their spacing allows.
     pub fn prefetch(&self, ranges: impl IntoIterator<Item = Range<u64>>) {
-        let ranges: RangeSet = ranges
-            .into_iter()
-            .filter(|range| !range.is_empty() && range.end <= ADDRESS_LIMIT)
-            .map(|range| range.start / self.granule * self.granule..range.end.next_multiple_of(self.granule))
-            .collect();
+        let granule = if self.is_slow { SLOW_SOURCE_GRANULE } else { PAGE_BYTES };
+        let possible = ranges.into_iter().filter(|range| !range.is_empty() && range.end <= ADDRESS_LIMIT);
+        // Both granules are powers of two.
+        self.load(
+            possible.map(|range| range.start & !(granule - 1)..(range.end + granule - 1) & !(granule - 1)).collect(),
+        );
+    }
+
+    fn load(&self, ranges: RangeSet) {
         let pages = ranges.into_sorted().into_iter().flat_map(|range| range.step_by(PAGE));
-        let most = if self.retention == Retention::Recent { GENERATION } else { usize::MAX };
         let missing: Vec<u64> = {
-            let mut cache = self.cache();
-            pages.take(most).filter(|&page| cache.get(page).is_none()).collect()
+            let cache = &mut self.state().cache;
+            pages.take(cache.room()).filter(|&page| cache.get(page).is_none()).collect()
         };
         let parts: Vec<_> = missing.chunks(1024).collect();
         let loaded = parallel::map(&parts, |pages| {
-            let mut loaded: Vec<Page> = Vec::with_capacity(pages.len());
-            self.stream(pages, PAGE, |bytes| loaded.push((bytes.len() == PAGE).then(|| bytes.into())));
+            let mut loaded = Vec::with_capacity(pages.len());
+            self.stream(pages, PAGE, &mut |pages, buffer, got| {
+                let present = pages.partition_point(|&page| ((page - pages[0]) as usize) < got);
+                let bytes = if present * PAGE == buffer.len() {
+                    std::mem::take(buffer)
+                } else {
+                    let page = |&page: &u64| &buffer[(page - pages[0]) as usize..][..PAGE];
+                    pages[..present].iter().map(page).collect::<Vec<_>>().concat()
+                };
+                loaded.extend(Page::all_in(bytes).map(Some).chain(pages[present..].iter().map(|_| None)));
+            });
             loaded
         });
-        let mut cache = self.cache();
-        if self.retention == Retention::Recent && cache.recent.len() + missing.len() > GENERATION {
-            cache.older = std::mem::take(&mut cache.recent);
-        }
-        for (address, page) in missing.iter().zip(loaded.into_iter().flatten()) {
-            // If another thread has read it meanwhile, its bytes may already have been used.
-            cache.recent.entry(address / PAGE_BYTES).or_insert(page);
-        }
+        self.state().cache.add(&missing, loaded.into_iter().flatten());
     }
 
     /// Calls `visit` with up to `length` bytes at each of the sorted `addresses`; with fewer where
     /// memory ends. Unless everything is retained, this passes the cache by.
     pub fn gather(&self, addresses: &[u64], length: usize, mut visit: impl FnMut(&[u8])) {
-        if self.retention == Retention::Recent {
-            return self.stream(addresses, length, visit);
+        if self.retention == Retention::Everything {
+            let ranges = addresses.iter().map(|&address| address..(address + length as u64).min(ADDRESS_LIMIT));
+            return self.read_each(ranges, |_, bytes| visit(bytes));
         }
-        self.prefetch(addresses.iter().map(|&address| address..(address + length as u64).min(ADDRESS_LIMIT)));
-        let mut buffer = vec![0; length];
+        self.stream(addresses, length, &mut |addresses, buffer, got| {
+            for &address in addresses {
+                let from = ((address - page_start(addresses[0])) as usize).min(got);
+                visit(&buffer[from..got.min(from + length)]);
+            }
+        });
+    }
+
+    /// Calls `visit` with each range and its bytes up to the first unreadable page, from the cache.
+    pub fn read_each(
+        &self,
+        ranges: impl Iterator<Item = Range<u64>> + Clone,
+        mut visit: impl FnMut(Range<u64>, &[u8]),
+    ) {
+        self.prefetch(ranges.clone());
         // One look-up for each page keeps threads from queueing at the cache.
-        for neighbours in addresses.chunk_by(|&address, &next| page_start(address) == page_start(next)) {
-            let page = self.cache().get(neighbours[0]).cloned().flatten();
-            for &address in neighbours {
-                match page.as_ref().and_then(|page| page[(address % PAGE_BYTES) as usize..].get(..length)) {
-                    Some(bytes) => visit(bytes),
-                    None => {
-                        let count = self.copy(self.cache(), address, &mut buffer);
-                        visit(&buffer[..count]);
-                    }
+        let (mut held, mut buffer): (Option<(u64, Option<Page>)>, _) = (None, Vec::new());
+        for range in ranges {
+            let (start, length) = (page_start(range.start), range.end.saturating_sub(range.start) as usize);
+            held.take_if(|(address, _)| *address != start);
+            let (_, page) = held.get_or_insert_with(|| (start, self.state().cache.get(start).cloned().flatten()));
+            match page.as_ref().and_then(|page| page[(range.start - start) as usize..].get(..length)) {
+                Some(bytes) => visit(range, bytes),
+                None => {
+                    buffer.resize(buffer.len().max(length), 0);
+                    let count = self.copy(self.state(), range.start, &mut buffer[..length]);
+                    visit(range, &buffer[..count]);
                 }
             }
         }
     }
 
-    fn stream(&self, addresses: &[u64], length: usize, mut visit: impl FnMut(&[u8])) {
+    /// Reads `length` bytes at each of the sorted `addresses`, joining neighbours.
+    fn stream(&self, addresses: &[u64], length: usize, visit: &mut RunVisitor) {
         let gap = self.memory.cheap_gap() as u64;
         let end_of = |address: u64| (address + length as u64).next_multiple_of(PAGE_BYTES);
-        let (mut buffer, mut rest) = (Vec::new(), addresses);
-        while let Some(&first) = rest.first() {
-            let start = page_start(first);
+        let extent = |run: &[u64]| page_start(run[0])..end_of(run[run.len() - 1]);
+        let (mut runs, mut rest) = (Vec::new(), addresses);
+        while let Some(start) = rest.first().copied().map(page_start) {
             let joins = |pair: &&[u64]| page_start(pair[1]) <= end_of(pair[0]) + gap && pair[1] - start < LONGEST_READ;
-            let run = &rest[..1 + rest.windows(2).take_while(joins).count()];
-            let wanted = (end_of(run[run.len() - 1]) - start) as usize;
-            buffer.resize(buffer.len().max(wanted), 0);
-            let got = self.memory.read(start, &mut buffer[..wanted]).min(wanted);
-            // Whatever starts in or before the first unreadable page is settled.
-            let settled = run.partition_point(|&address| address - start < (got + PAGE) as u64);
-            for &address in &run[..settled] {
-                let from = ((address - start) as usize).min(got);
-                visit(&buffer[from..got.min(from + length)]);
-            }
-            rest = &rest[settled..];
+            runs.extend(rest.split_off(..1 + rest.windows(2).take_while(joins).count()));
         }
+        let (mut buffer, mut expected) = (Vec::new(), 0);
+        for (number, mut run) in runs.iter().copied().enumerate() {
+            if self.is_slow && number == expected {
+                expected += self.expect(runs[number..].iter().copied().map(extent));
+            }
+            while !run.is_empty() {
+                let Range { start, end } = extent(run);
+                let wanted = (end - start) as usize;
+                if buffer.len() < wanted {
+                    buffer = vec![0; wanted];
+                }
+                let got = self.memory.read(start, &mut buffer[..wanted]).min(wanted);
+                // Whatever starts in or before the first unreadable page is settled.
+                let (settled, rest) = run.split_at(run.partition_point(|&at| at - start < (got + PAGE) as u64));
+                visit(settled, &mut buffer, got);
+                run = rest;
+            }
+        }
+    }
+
+    /// Tells the memory of the first few `ranges`, and returns their number.
+    fn expect(&self, ranges: impl Iterator<Item = Range<u64>>) -> usize {
+        let mut total = 0;
+        let fits = |range: &Range<u64>| {
+            let had_room = total < EXPECTED_BYTES;
+            total += range.end - range.start;
+            had_room
+        };
+        let ranges: Vec<_> = ranges.take_while(fits).collect();
+        self.memory.expect(&ranges);
+        ranges.len()
     }
 
     /// Calls `visit` with each readable stretch of a range and its address, passing the cache by.

@@ -16,27 +16,40 @@ pub(super) fn checksum(bytes: &[u8]) -> u32 {
     crc.sum()
 }
 
-pub(super) fn deflate(bytes: &[u8]) -> io::Result<Vec<u8>> {
-    let mut encoder = DeflateEncoder::new(Vec::new(), Compression::new(4));
-    encoder.write_all(bytes)?;
-    encoder.finish()
+/// Reusing one spares a large allocation for each block, which is slow on Windows.
+pub(super) struct Encoder {
+    deflater: DeflateEncoder<Vec<u8>>,
+    table: Vec<u8>,
 }
 
-/// `ranges` are sorted and not empty, and `content` holds their bytes one after another.
-pub(super) fn encode(ranges: &[Range<u64>], content: &[u8]) -> io::Result<(IndexEntry, Vec<u8>)> {
-    let start = ranges[0].start;
-    let mut inflated = Vec::with_capacity(4 + ranges.len() * 8 + content.len());
-    inflated.extend((ranges.len() as u32).to_le_bytes());
-    let mut end = start;
-    for range in ranges {
-        inflated.extend(((range.start - end) as u32).to_le_bytes());
-        inflated.extend(((range.end - range.start) as u32).to_le_bytes());
-        end = range.end;
+impl Encoder {
+    pub fn new() -> Self {
+        Self { deflater: DeflateEncoder::new(Vec::new(), Compression::new(4)), table: Vec::new() }
     }
-    inflated.extend(content);
-    let stored = deflate(&inflated)?;
-    let (stored_size, inflated_size) = (stored.len() as u32, inflated.len() as u32);
-    Ok((IndexEntry { start, end, stored_size, inflated_size, checksum: checksum(&stored) }, stored))
+
+    pub fn deflate(&mut self, bytes: &[u8]) -> io::Result<Vec<u8>> {
+        self.deflater.write_all(bytes)?;
+        let mut stored = self.deflater.reset(Vec::new())?;
+        stored.shrink_to_fit();
+        Ok(stored)
+    }
+
+    /// `ranges` are sorted and not empty, and `content` holds their bytes one after another.
+    pub fn block(&mut self, ranges: &[Range<u64>], content: &[u8]) -> io::Result<(IndexEntry, Vec<u8>)> {
+        let start = ranges[0].start;
+        self.table.clear();
+        self.table.extend((ranges.len() as u32).to_le_bytes());
+        let mut end = start;
+        for range in ranges {
+            self.table.extend(((range.start - end) as u32).to_le_bytes());
+            self.table.extend(((range.end - range.start) as u32).to_le_bytes());
+            end = range.end;
+        }
+        self.deflater.write_all(&self.table)?;
+        let stored = self.deflate(content)?;
+        let (stored_size, inflated_size) = (stored.len() as u32, (self.table.len() + content.len()) as u32);
+        Ok((IndexEntry { start, end, stored_size, inflated_size, checksum: checksum(&stored) }, stored))
+    }
 }
 
 pub(super) struct Block {

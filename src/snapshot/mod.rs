@@ -1,6 +1,7 @@
 //! The .uesnap file: raw memory in two layers. docs/snapshot-format.md describes the bytes.
 
 mod block;
+mod file;
 mod read;
 mod write;
 

@@ -1,6 +1,7 @@
 //! Reads a snapshot, inflating blocks as they are needed.
 
 use super::block::{self, Block};
+use super::file::BlockFile;
 use super::{FORMAT_VERSION, HEADER_SIZE, INDEX_ENTRY_SIZE, IndexEntry, Metadata};
 use crate::memory::{ADDRESS_LIMIT, Memory, Module, PAGE, Region, page_start, u32_at, u64_at};
 use crate::{ByteSource, Error, Result};
@@ -15,12 +16,10 @@ const LARGEST_STORED_BLOCK: u32 = 3 << 20;
 const CACHED_BYTES: usize = 24 << 20;
 const MAX_CACHED_BLOCKS: usize = 256;
 const MAX_MODULES: usize = 8192;
-/// Stored blocks are read this much at a time, as they are mostly wanted in order.
-const READ_AHEAD: u64 = 512 << 10;
 
 pub(crate) struct Snapshot {
     pub metadata: Metadata,
-    source: Arc<dyn ByteSource>,
+    file: BlockFile,
     /// Each block with its offset in the file; the structure layer, then the page layer.
     index: Vec<(IndexEntry, u64)>,
     structure_blocks: usize,
@@ -31,7 +30,6 @@ pub(crate) struct Snapshot {
 struct State {
     /// The most recently used comes first.
     inflated: VecDeque<(usize, Arc<Block>)>,
-    window: (u64, Vec<u8>),
     lost: BTreeSet<usize>,
 }
 
@@ -62,7 +60,7 @@ impl Snapshot {
         let stored = source.read_vec(HEADER_SIZE, size.min(LARGEST_CATALOGUE).into())?;
         let intact = Some(stored).filter(|stored| block::checksum(stored) == checksum);
         let snapshot = intact.and_then(|stored| Self::from_catalogue(source, &stored, blocks_offset));
-        let snapshot = snapshot.ok_or_else(|| damaged("damaged in its index"))?;
+        let mut snapshot = snapshot.ok_or_else(|| damaged("damaged in its index"))?;
         snapshot.find_lost_blocks();
         Ok(Arc::new(snapshot))
     }
@@ -92,7 +90,8 @@ impl Snapshot {
             && layer_is_sorted(pages)
             && is_sorted(metadata.regions.iter().map(|region| region.start..region.end))
             && metadata.modules.len() <= MAX_MODULES;
-        sound.then_some(Self { metadata, source, index, structure_blocks: structure_blocks?, state: Mutex::default() })
+        let file = BlockFile::new(source);
+        sound.then_some(Self { metadata, file, index, structure_blocks: structure_blocks?, state: Mutex::default() })
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
@@ -100,29 +99,19 @@ impl Snapshot {
     }
 
     /// Checks every block now, so that a loss is listed before anyone relies on the file.
-    fn find_lost_blocks(&self) {
-        for (number, &(entry, offset)) in self.index.iter().enumerate() {
-            let intact = offset + u64::from(entry.stored_size) <= self.source.size()
-                && (self.source.is_remote()
-                    || self.stored(number).is_some_and(|stored| block::checksum(&stored) == entry.checksum));
-            if !intact {
-                self.state().lost.insert(number);
-            }
+    fn find_lost_blocks(&mut self) {
+        if let Some(last) = self.structure_blocks.checked_sub(1) {
+            self.file.hold(self.extent(0).start..self.extent(last).end);
         }
+        let is_lost = |&number: &usize| !self.file.seems_intact(self.extent(number), self.index[number].0.checksum);
+        let lost = (0..self.index.len()).filter(is_lost).collect();
+        self.state().lost = lost;
     }
 
-    fn stored(&self, number: usize) -> Option<Vec<u8>> {
+    /// Where a block is in the file.
+    fn extent(&self, number: usize) -> Range<u64> {
         let (entry, offset) = self.index[number];
-        let size = u64::from(entry.stored_size);
-        if self.source.cheap_gap() < 64 << 10 {
-            return self.source.read_vec(offset, size).ok();
-        }
-        let (start, window) = &mut self.state().window;
-        if offset < *start || offset + size > *start + window.len() as u64 {
-            let length = READ_AHEAD.min(self.source.size().checked_sub(offset)?).max(size);
-            (*start, *window) = (offset, self.source.read_vec(offset, length).ok()?);
-        }
-        Some(window[(offset - *start) as usize..][..size as usize].to_vec())
+        offset..offset + u64::from(entry.stored_size)
     }
 
     fn block(&self, number: usize) -> Option<Arc<Block>> {
@@ -136,7 +125,11 @@ impl Snapshot {
             return None;
         }
         drop(state);
-        let block = self.stored(number).and_then(|stored| Block::decode(&self.index[number].0, &stored)).map(Arc::new);
+        let block = self
+            .file
+            .read(self.extent(number))
+            .and_then(|stored| Block::decode(&self.index[number].0, &stored))
+            .map(Arc::new);
         let mut state = self.state();
         let Some(block) = block else {
             state.lost.insert(number);

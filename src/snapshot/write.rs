@@ -8,7 +8,8 @@ use std::ops::Range;
 
 /// Small enough that looking at one object inflates little else.
 const BLOCK_CONTENT: u64 = 128 << 10;
-const BLOCKS_PER_BATCH: usize = 64;
+const BLOCKS_PER_BATCH: usize = 256;
+const BLOCKS_PER_TASK: usize = 8;
 
 #[derive(Default)]
 pub(crate) struct EncodedLayer {
@@ -22,9 +23,9 @@ impl EncodedLayer {
         let mut blocks = Vec::new();
         for (number, batch) in groups.chunks(BLOCKS_PER_BATCH).enumerate() {
             progress((number * BLOCKS_PER_BATCH) as f64 / groups.len() as f64);
-            reader.prefetch(batch.iter().flatten().cloned());
-            for block in parallel::map(batch, |ranges| encode_block(reader, ranges)) {
-                blocks.extend(block?);
+            let tasks: Vec<_> = batch.chunks(BLOCKS_PER_TASK).collect();
+            for encoded in parallel::map(&tasks, |groups| encode_blocks(reader, groups)) {
+                blocks.extend(encoded?);
             }
         }
         Ok(Self { blocks })
@@ -52,19 +53,25 @@ fn group_into_blocks(ranges: Vec<Range<u64>>) -> Vec<Vec<Range<u64>>> {
     groups
 }
 
-fn encode_block(reader: &Reader, wanted: &[Range<u64>]) -> io::Result<Option<(IndexEntry, Vec<u8>)>> {
-    let mut content = vec![0; BLOCK_CONTENT as usize];
-    let (mut ranges, mut used) = (Vec::new(), 0);
-    for &Range { mut start, end } in wanted {
-        while start < end {
-            let count = reader.read_some(start, &mut content[used..used + (end - start) as usize]);
-            let read_to = start + count as u64;
-            ranges.extend((count > 0).then_some(start..read_to));
-            used += count;
-            start = page_start(read_to) + PAGE as u64;
+fn encode_blocks(reader: &Reader, groups: &[Vec<Range<u64>>]) -> io::Result<Vec<(IndexEntry, Vec<u8>)>> {
+    let (mut encoder, mut blocks) = (block::Encoder::new(), Vec::new());
+    let (mut ranges, mut content) = (RangeSet::default(), Vec::new());
+    for group in groups {
+        // Page by page, since any one of them may be unreadable.
+        let pieces = group.iter().flat_map(|range| {
+            let pages = (page_start(range.start)..range.end).step_by(PAGE);
+            pages.map(|page| page.max(range.start)..range.end.min(page + PAGE as u64))
+        });
+        content.clear();
+        reader.read_each(pieces, |piece, bytes| {
+            ranges.add(piece.start, bytes.len() as u64);
+            content.extend_from_slice(bytes);
+        });
+        if !content.is_empty() {
+            blocks.push(encoder.block(&std::mem::take(&mut ranges).into_sorted(), &content)?);
         }
     }
-    (used > 0).then(|| block::encode(&ranges, &content[..used])).transpose()
+    Ok(blocks)
 }
 
 /// The whole file. The structure layer comes first, so that a cut-off copy still has the types.
@@ -80,7 +87,7 @@ pub(crate) fn assemble(metadata: &Metadata, structure: &EncodedLayer, pages: &En
         catalogue.extend([entry.start, entry.end].map(u64::to_le_bytes).as_flattened());
         catalogue.extend([entry.stored_size, entry.inflated_size, entry.checksum].map(u32::to_le_bytes).as_flattened());
     }
-    let catalogue = block::deflate(&catalogue)?;
+    let catalogue = block::Encoder::new().deflate(&catalogue)?;
     let header = [FORMAT_VERSION, catalogue.len() as u32, block::checksum(&catalogue)].map(u32::to_le_bytes);
     let parts = [MAGIC, header.as_flattened(), &catalogue].into_iter().chain(blocks().map(|(_, stored)| &stored[..]));
     Ok(parts.collect::<Vec<_>>().concat())

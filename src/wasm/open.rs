@@ -1,10 +1,10 @@
 //! Sorts dropped files by kind, and opens reflection inputs.
 
-use super::source::{Input, named_sources, with_reads_checked};
+use super::source::{Input, named_sources, with_lone_file_checked, with_reads_checked};
 use super::{parts, progress, snapshot, to_js};
 use crate::model::Model;
 use crate::model::query::{Explorer, InferenceView};
-use crate::{Error, NamedSource, Options, formats, input, unpack};
+use crate::{Error, NamedSource, Options, crash, formats, input, unpack};
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
 
@@ -19,7 +19,10 @@ pub(super) struct Classified {
 impl Classified {
     pub fn of(files: &[NamedSource]) -> Self {
         let (mut found, mut set) = (Self::default(), Vec::new());
-        for (position, file) in files.iter().enumerate() {
+        // Each look takes a millisecond, and a drop of crash folders has tens of thousands of files.
+        let others =
+            files.iter().enumerate().zip(crash::members_without_memory(files)).filter(|(_, is_member)| !is_member);
+        for ((position, file), _) in others {
             progress("Looking at the files", position as f64, files.len() as f64);
             if input::is_profile(file) {
                 found.profiles.push(position);
@@ -38,9 +41,7 @@ impl Classified {
 
 #[wasm_bindgen(unchecked_return_type = "{ reflection: number[][], profiles: number[] }")]
 pub fn classify(inputs: Vec<Input>) -> Result<JsValue, JsError> {
-    let sort = || Classified::of(&named_sources(&inputs));
-    // One unreadable file among many crash reports is listed with them.
-    to_js(&if inputs.len() == 1 { with_reads_checked(sort)? } else { sort() })
+    to_js(&with_lone_file_checked(&inputs, Classified::of)?)
 }
 
 fn analyse(files: &[NamedSource]) -> Result<crate::Result<Model>, JsError> {

@@ -1,9 +1,12 @@
 //! JavaScript's files as byte sources. Reads block, which in a browser only a worker may do.
 
+use crate::memory::RangeSet;
 use crate::{ByteSource, NamedSource};
-use js_sys::Uint8Array;
+use js_sys::{Array, Uint8Array};
 use std::cell::RefCell;
 use std::io;
+use std::ops::Range;
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, OnceLock};
 use wasm_bindgen::prelude::*;
 use web_sys::{Blob, FileReaderSync, XmlHttpRequest, XmlHttpRequestResponseType};
@@ -46,9 +49,22 @@ extern "C" {
 
 /// Each read makes a copy outside wasm's memory, so a long one goes in pieces.
 const MAX_READ: usize = 16 << 20;
+/// Telling what a file is takes several looks at its start.
+const HEAD_BYTES: u64 = 64 << 10;
 
 thread_local! {
     static LAST_FAILURE: RefCell<Option<String>> = const { RefCell::new(None) };
+    /// Of one source at a time, since ten thousand may be open.
+    static AHEAD: RefCell<Ahead> = const { RefCell::new(Ahead { source: 0, pieces: Vec::new() }) };
+}
+
+static NEXT_ID: AtomicU32 = AtomicU32::new(1);
+
+/// What was read before it was asked for. It stays outside wasm's memory.
+struct Ahead {
+    source: u32,
+    /// Each with its offset, in order.
+    pieces: Vec<(u64, Uint8Array)>,
 }
 
 pub fn named_sources(inputs: &[Input]) -> Vec<NamedSource> {
@@ -59,7 +75,8 @@ pub fn named_sources(inputs: &[Input]) -> Vec<NamedSource> {
             (_, Some(size), None) => (size, Kind::Callback(input.clone())),
             _ => return Arc::new(input.bytes().unwrap_or_default()),
         };
-        Arc::new(Source { name: input.name(), size: size as u64, kind, failure: OnceLock::new() })
+        let id = NEXT_ID.fetch_add(1, Ordering::Relaxed);
+        Arc::new(Source { id, name: input.name(), size: size as u64, kind, failure: OnceLock::new() })
     };
     inputs.iter().map(|input| NamedSource { name: input.name(), bytes: bytes(input) }).collect()
 }
@@ -69,6 +86,12 @@ pub fn with_reads_checked<T>(act: impl FnOnce() -> T) -> Result<T, JsError> {
     LAST_FAILURE.take();
     let result = act();
     LAST_FAILURE.take().map_or(Ok(result), |message| Err(JsError::new(&message)))
+}
+
+/// Checks the reads of a lone file. One unreadable file among many crash reports is listed with them instead.
+pub fn with_lone_file_checked<T>(inputs: &[Input], act: impl FnOnce(&[NamedSource]) -> T) -> Result<T, JsError> {
+    let act = || act(&named_sources(inputs));
+    if inputs.len() == 1 { with_reads_checked(act) } else { Ok(act()) }
 }
 
 pub(super) fn io_error(error: JsValue) -> io::Error {
@@ -83,6 +106,7 @@ enum Kind {
 }
 
 struct Source {
+    id: u32,
     name: String,
     size: u64,
     kind: Kind,
@@ -94,12 +118,7 @@ impl Source {
     /// Some bytes from `start`, which may be fewer than `length`.
     fn read_some(&self, start: u64, length: u64) -> io::Result<Uint8Array> {
         match &self.kind {
-            Kind::Blob(blob) => {
-                let slice = blob.slice_with_f64_and_f64(start as f64, (start + length) as f64).map_err(io_error)?;
-                let bytes = FileReaderSync::new().map_err(io_error)?.read_as_array_buffer(&slice);
-                let gone = |_| io::Error::other("it was changed, moved or removed after it was chosen");
-                Ok(Uint8Array::new(&bytes.map_err(gone)?.into()))
-            }
+            Kind::Blob(blob) => read_blob(&slice(blob, start..start + length)?),
             Kind::Hosted { url, validator } => {
                 let answer =
                     request_range(url, start, length).map_err(|_| io::Error::other("its host is not reachable"))?;
@@ -108,6 +127,36 @@ impl Source {
             }
             Kind::Callback(input) => input.read(start as f64, length as f64).map_err(io_error),
         }
+    }
+
+    /// Some bytes from `start`, if they were read ahead.
+    fn ahead(&self, start: u64, length: u64) -> Option<Uint8Array> {
+        AHEAD.with_borrow(|Ahead { source, pieces }| {
+            let position = pieces.partition_point(|(offset, _)| *offset <= start).checked_sub(1)?;
+            let (offset, bytes) = Some(&pieces[position]).filter(|_| *source == self.id)?;
+            let (from, held) = (start - offset, u64::from(bytes.length()));
+            (from < held).then(|| bytes.subarray(from as u32, held.min(from + length) as u32))
+        })
+    }
+
+    fn read_ahead(&self, ranges: &[Range<u64>]) -> io::Result<()> {
+        let mut pieces = Vec::new();
+        if let Kind::Blob(blob) = &self.kind {
+            // Reading slices as one blob takes half the time of reading each.
+            let slices = ranges.iter().map(|range| slice(blob, range.clone())).collect::<io::Result<Array>>()?;
+            let (bytes, mut end) = (read_blob(&Blob::new_with_blob_sequence(&slices).map_err(io_error)?)?, 0);
+            for range in ranges {
+                let start = end;
+                end += (range.end - range.start) as u32;
+                pieces.push((range.start, bytes.subarray(start, end)));
+            }
+        } else {
+            for range in ranges {
+                pieces.push((range.start, self.read_some(range.start, range.end - range.start)?));
+            }
+        }
+        AHEAD.set(Ahead { source: self.id, pieces });
+        Ok(())
     }
 
     fn check_range(&self, answer: &XmlHttpRequest, start: u64, validator: Option<&[String]>) -> io::Result<()> {
@@ -128,8 +177,14 @@ impl Source {
     }
 
     fn fill(&self, mut offset: u64, mut buffer: &mut [u8]) -> io::Result<()> {
+        let is_in_head = offset + buffer.len() as u64 <= HEAD_BYTES && matches!(self.kind, Kind::Blob(_));
+        if is_in_head && !buffer.is_empty() && self.ahead(offset, 1).is_none() {
+            let head = self.read_some(0, self.size.min(HEAD_BYTES))?;
+            AHEAD.set(Ahead { source: self.id, pieces: vec![(0, head)] });
+        }
         while !buffer.is_empty() {
-            let bytes = self.read_some(offset, buffer.len().min(MAX_READ) as u64)?;
+            let length = buffer.len().min(MAX_READ) as u64;
+            let bytes = self.ahead(offset, length).map_or_else(|| self.read_some(offset, length), Ok)?;
             let parts = buffer.split_at_mut_checked(bytes.length() as usize).filter(|(piece, _)| !piece.is_empty());
             let (piece, rest) = parts.ok_or_else(|| io::Error::other("its length has changed"))?;
             bytes.copy_to(piece);
@@ -138,6 +193,16 @@ impl Source {
         }
         Ok(())
     }
+}
+
+fn slice(blob: &Blob, range: Range<u64>) -> io::Result<Blob> {
+    blob.slice_with_f64_and_f64(range.start as f64, range.end as f64).map_err(io_error)
+}
+
+fn read_blob(blob: &Blob) -> io::Result<Uint8Array> {
+    let bytes = FileReaderSync::new().map_err(io_error)?.read_as_array_buffer(blob);
+    let gone = |_| io::Error::other("it was changed, moved or removed after it was chosen");
+    Ok(Uint8Array::new(&bytes.map_err(gone)?.into()))
 }
 
 fn request_range(url: &str, start: u64, length: u64) -> Result<XmlHttpRequest, JsValue> {
@@ -171,11 +236,28 @@ impl ByteSource for Source {
 
     fn cheap_gap(&self) -> usize {
         match self.kind {
-            // A slice costs about as much as half a megabyte of its content.
-            Kind::Blob(_) => 512 << 10,
+            // A slice costs about as much as this much of its content.
+            Kind::Blob(_) => 256 << 10,
             // What a broadband link delivers during one round trip.
             Kind::Hosted { .. } => 1 << 20,
             Kind::Callback(_) => 32 << 10,
+        }
+    }
+
+    fn expect(&self, ranges: &[Range<u64>]) {
+        // Ranges that are apart in a program's memory are often neighbours in its dump.
+        let mut joined = ranges.iter().cloned().collect::<RangeSet>().into_joined(self.cheap_gap() as u64);
+        let mut total = 0;
+        joined.retain(|range| {
+            total += range.end - range.start;
+            total <= 2 * MAX_READ as u64 && range.end <= self.size
+        });
+        if ranges.len() > 1
+            && self.failure.get().is_none()
+            && let Err(error) = self.read_ahead(&joined)
+        {
+            // The next read reports it.
+            self.failure.get_or_init(|| error.to_string());
         }
     }
 

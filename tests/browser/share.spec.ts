@@ -88,6 +88,8 @@ test("the page works offline after one visit, and fetches no symbol code unasked
   await page.goto("about:blank");
   await page.goto(`${SAMPLE}&${COINS}`);
   await expectCoins(page);
+  await drop(page, samplePath("crash.uecrash"));
+  await expect(page.getByRole("tab", { name: "Log" })).toBeVisible();
 });
 
 test("the single file works from disk", async ({ page }) => {
@@ -101,5 +103,7 @@ test("the single file works from disk", async ({ page }) => {
   await drop(page, samplePath("game-patched.uesnap"));
   await goTo(page, "Foghorn");
   await expect(row(page, "Range")).toBeVisible();
+  await drop(page, samplePath("crash.uecrash"));
+  await expect(page.getByRole("tab", { name: "Log" })).toBeVisible();
   expect(fetched).toEqual([address]);
 });

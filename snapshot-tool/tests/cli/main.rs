@@ -5,5 +5,6 @@ mod crash;
 mod diff;
 mod formats;
 mod host;
+mod limits;
 mod plumbing;
 mod support;

@@ -114,10 +114,7 @@ mod linux {
         let scratch = with_game(0);
         for words in ["capture -o out/old --from", "export --format jmap -o out/old", "export --format cpp -o out/sdk"]
         {
-            let script = format!("trap '' XFSZ; ulimit -f 8; exec \"$0\" {words} game.dmp");
-            let mut shell = Command::new("sh");
-            shell.current_dir(scratch.path("")).args(["-c", &script]).arg(Host::native().program("snapshot-tool"));
-            Outcome::of(&mut shell).fails_with("File too large");
+            scratch.run_limited("trap '' XFSZ; ulimit -f 8", &format!("{words} game.dmp")).fails_with("File too large");
             assert_eq!((scratch.names("out"), scratch.read("out/old")), (vec!["old".into()], b"the old file".into()));
         }
     }

@@ -89,4 +89,11 @@ impl Scratch {
     pub fn run(&self, words: &str) -> Outcome {
         Outcome::of(&mut self.command(words))
     }
+
+    /// Runs the command after a shell's `ulimit`.
+    #[cfg(unix)]
+    pub fn run_limited(&self, limits: &str, words: &str) -> Outcome {
+        let script = format!("{limits}; exec \"$0\" {words}");
+        Outcome::of(Command::new("sh").args(["-c", &script, env!("CARGO_BIN_EXE_snapshot-tool")]).current_dir(&self.0))
+    }
 }

@@ -2,7 +2,7 @@
 
 use super::archive::Archives;
 use super::content::{self, Content};
-use super::{CONTEXT_NAME, ENGINE_NAMES, MAX_FILE_BYTES, Member, ReportFiles, bundle};
+use super::{CONTEXT_NAME, MAX_FILE_BYTES, Member, ReportFiles, bundle};
 use crate::NamedSource;
 use crate::crash::Error;
 use crate::crash::native::minidump::Minidump;
@@ -95,6 +95,21 @@ pub fn find_with_progress(files: &[NamedSource], progress: &dyn Fn(usize, usize)
     finder.found
 }
 
+/// Which of `files` are, by their names alone, members of a crash folder that hold no memory.
+#[cfg(target_arch = "wasm32")]
+pub(crate) fn members_without_memory(files: &[NamedSource]) -> impl Iterator<Item = bool> {
+    let contexts = files.iter().filter(|file| has_context_name(file));
+    let folders: rustc_hash::FxHashSet<_> = contexts.map(|file| folder_of(&file.name)).collect();
+    files.iter().map(move |file| {
+        let member = Member::new(file_name(&file.name), file.bytes.clone());
+        folders.contains(folder_of(&file.name)) && member.has_engine_name() && !member.has_extension("dmp")
+    })
+}
+
+fn has_context_name(file: &NamedSource) -> bool {
+    file_name(&file.name).eq_ignore_ascii_case(CONTEXT_NAME)
+}
+
 fn folder_of(path: &str) -> &str {
     path.rsplit_once('/').map_or("", |(folder, _)| folder)
 }
@@ -119,7 +134,7 @@ type Loose = (String, Member);
 
 impl Finder<'_> {
     fn add_folder(&mut self, files: Vec<NamedSource>, depth: usize) {
-        let has_context = files.iter().any(|file| file_name(&file.name).eq_ignore_ascii_case(CONTEXT_NAME));
+        let has_context = files.iter().any(has_context_name);
         let mut loose = Vec::new();
         for file in files {
             self.seen += usize::from(depth == 0);
@@ -144,7 +159,7 @@ impl Finder<'_> {
     fn add_file(&mut self, file: NamedSource, beside_context: bool, depth: usize, loose: &mut Vec<Loose>) {
         let member = Member::new(file_name(&file.name), file.bytes.clone());
         // Beside a context the engine's names are trusted, which spares a read of each file.
-        if beside_context && ENGINE_NAMES.iter().any(|(extension, _)| member.has_extension(extension)) {
+        if beside_context && member.has_engine_name() {
             return loose.push((file.name, member));
         }
         let listing = match content::identify(&*file.bytes) {

@@ -5,6 +5,8 @@ pub mod bundle;
 pub mod content;
 mod discover;
 
+#[cfg(target_arch = "wasm32")]
+pub(crate) use discover::members_without_memory;
 pub use discover::{Candidate, Found, find, find_with_progress};
 
 use crate::source::SourceCursor;
@@ -73,6 +75,10 @@ impl Member {
         let named = ENGINE_NAMES.iter().find(|(extension, _)| self.has_extension(extension));
         let is_excluded = self.content.get().is_none() && named.is_some_and(|(_, kinds)| !kinds.contains(&wanted));
         !is_excluded && self.content() == wanted
+    }
+
+    fn has_engine_name(&self) -> bool {
+        ENGINE_NAMES.iter().any(|(extension, _)| self.has_extension(extension))
     }
 
     pub(super) fn has_extension(&self, extension: &str) -> bool {

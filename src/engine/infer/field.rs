@@ -8,7 +8,7 @@ use super::{Evidence, own_offsets};
 use crate::engine::layout::{Key, Layout};
 use crate::engine::notebook::{Failure, Notebook};
 use crate::engine::vote::{Question, offsets, spread, verdict};
-use crate::memory::Reader;
+use crate::memory::{Reader, is_pointer};
 use rustc_hash::FxHashSet;
 
 /// How far into a property its members may lie.
@@ -90,10 +90,7 @@ impl List {
         let mut seen = Vec::new();
         let mut field = reader.u64(owner + self.first)?;
         while field != 0 && seen.len() < LONGEST_JUDGED_LIST {
-            if !crate::memory::is_pointer(field)
-                || !is_owned_by(reader, field, self.owner, owner)
-                || seen.contains(&field)
-            {
+            if !is_pointer(field) || !is_owned_by(reader, field, self.owner, owner) || seen.contains(&field) {
                 return None;
             }
             seen.push(field);
@@ -172,22 +169,20 @@ fn settle_child_properties(known: &Evidence, structs: &[u64], notes: &mut Notebo
 /// Walks all lists abreast, so that each step is one wave of reads.
 fn follow_lists(reader: &Reader, list: List, all: &mut [Declarations], mut visit: impl FnMut(&mut Declarations, u64)) {
     let mut seen = FxHashSet::default();
-    let mut links: Vec<(usize, u64)> = all.iter().map(|declared| declared.owner + list.first).enumerate().collect();
-    while !links.is_empty() {
-        let fields: Vec<_> = links.iter().map(|&(index, link)| (index, reader.u64(link))).collect();
-        let pointers = fields.iter().filter_map(|&(_, field)| field.filter(|&field| crate::memory::is_pointer(field)));
+    let mut fields: Vec<_> = all.iter().map(|declared| reader.u64(declared.owner + list.first)).enumerate().collect();
+    while !fields.is_empty() {
+        fields.retain(|&(_, field)| field != Some(0));
+        let pointers = fields.iter().filter_map(|&(_, field)| field.filter(|&field| is_pointer(field)));
         reader.prefetch(pointers.map(|field| field..field + PROPERTY_WINDOW));
-        links.clear();
-        for (index, field) in fields.into_iter().filter(|&(_, field)| field != Some(0)) {
-            let declared = &mut all[index];
-            let field = field.filter(|&field| crate::memory::is_pointer(field) && seen.len() < MAX_FIELDS);
-            match field.filter(|&field| is_owned_by(reader, field, list.owner, declared.owner) && seen.insert(field)) {
-                Some(field) => {
-                    visit(declared, field);
-                    links.push((index, field + list.next));
-                }
-                None => declared.is_broken = true,
-            }
+        for (index, slot) in &mut fields {
+            let declared = &mut all[*index];
+            let field = slot.filter(|&field| is_pointer(field) && seen.len() < MAX_FIELDS);
+            let field =
+                field.filter(|&field| is_owned_by(reader, field, list.owner, declared.owner) && seen.insert(field));
+            declared.is_broken |= field.is_none();
+            field.inspect(|&field| visit(declared, field));
+            // Read now, while this field is in the processor's cache.
+            *slot = field.map_or(Some(0), |field| reader.u64(field + list.next));
         }
     }
 }

@@ -87,15 +87,11 @@ pub(crate) fn settle(
             Some((address, (*kind)?))
         };
         let level: Vec<Found> = addresses.iter().filter_map(classify).collect();
-        let having = |key| {
-            spread(
-                &level
-                    .iter()
-                    .filter(|found| own_members(found.1).contains(&key))
-                    .map(|found| found.0)
-                    .collect::<Vec<_>>(),
-            )
-        };
+        let mut by_member = vec![Vec::new(); Key::ALL.len()];
+        for &(address, kind) in &level {
+            own_members(kind).iter().for_each(|&key| by_member[key as usize].push(address));
+        }
+        let having = |key: Key| spread(&by_member[key as usize]);
         if depth == 0 {
             settle_struct(known, &having(Key::StructPropertyStruct), notes)?;
         }
@@ -108,10 +104,8 @@ pub(crate) fn settle(
                 settle_pointer(known, shape, pointer, &having(key), notes)?;
             }
             if let Some(offset) = notes.layout.get(key).filter(|_| target == Target::Inner) {
-                let containers = level.iter().filter(|found| own_members(found.1).contains(&key));
-                addresses.extend(
-                    containers.filter_map(|found| reader.pointer(found.0 + offset)).filter(|&inner| seen.insert(inner)),
-                );
+                let inner = by_member[key as usize].iter().filter_map(|container| reader.pointer(container + offset));
+                addresses.extend(inner.filter(|&inner| seen.insert(inner)));
             }
         }
         let size = notes.layout[Key::StructPropertyStruct] + OWN_MEMBERS_WINDOW;

@@ -5,8 +5,8 @@ use crate::engine::infer::field::{Declarations, FieldShape, is_owned_by};
 use crate::engine::infer::target::{bool_mask, own_members};
 use crate::engine::kinds::blank_kind;
 use crate::engine::layout::Key;
-use crate::memory::{u32_at, u64_at};
-use crate::model::{MAX_TYPE_DEPTH, Name, Property, PropertyId, PropertyKind, StructId, StructKind};
+use crate::memory::{is_pointer, u32_at, u64_at};
+use crate::model::{MAX_TYPE_DEPTH, Name, ObjectKind, Property, PropertyId, PropertyKind, StructId, StructKind, Table};
 use rustc_hash::FxHashMap;
 
 /// The longest record of a map's layout: nine integers, up to UE 4.21.
@@ -17,8 +17,8 @@ const HASH_LINKS_SIZE: u32 = 8;
 struct PropertyReader<'a, 'b> {
     builder: &'a mut ModelBuilder<'b>,
     shape: FieldShape,
-    /// The size of what all kinds have.
-    common_size: u64,
+    /// A buffer of the size of what all kinds have.
+    common: Vec<u8>,
     /// Each class's name, and its kind unless that is unknown.
     classes: FxHashMap<u64, Option<(Name, Option<PropertyKind>)>>,
     owner: StructId,
@@ -41,18 +41,20 @@ impl ModelBuilder<'_> {
         let mut reader = PropertyReader {
             builder: self,
             shape,
-            common_size,
+            common: vec![0; common_size as usize],
             classes: FxHashMap::default(),
             owner,
             is_incomplete: false,
         };
-        // In the order of the types, so that ids do not depend on where things lie in memory.
-        for owner in reader.builder.model.structs.ids() {
-            let object = reader.builder.model.structs[owner].object;
-            let address = reader.builder.model.objects[object].address;
-            if let Ok(position) = declarations.binary_search_by_key(&address, |declared| declared.owner) {
-                reader.read_list(owner, &declarations[position]);
+        let mut lists: Table<StructId, Option<&Declarations>> = vec![None; reader.builder.model.structs.len()].into();
+        for declared in declarations {
+            if let Some(&ObjectKind::Struct(owner)) = reader.builder.definitions.get(&declared.owner) {
+                lists[owner] = Some(declared);
             }
+        }
+        // In the order of the types, so that ids do not depend on where things lie in memory.
+        for (owner, declared) in lists.entries().filter_map(|(owner, declared)| Some((owner, (*declared)?))) {
+            reader.read_list(owner, declared);
         }
     }
 }
@@ -91,11 +93,12 @@ impl PropertyReader<'_, '_> {
     }
 
     fn read(&mut self, address: u64, depth: usize) -> Option<PropertyId> {
-        let bytes = self.builder.reader.bytes(address, self.common_size as usize)?;
+        self.builder.reader.read(address, &mut self.common).then_some(())?;
         let (class_name, blank) =
-            self.class(u64_at(&bytes, self.shape.class as usize).filter(|&class| crate::memory::is_pointer(class))?)?;
+            self.class(u64_at(&self.common, self.shape.class as usize).filter(|&class| is_pointer(class))?)?;
+        let bytes = &self.common;
         let layout = &self.builder.notes.layout;
-        let number = |key| u32_at(&bytes, layout[key] as usize);
+        let number = |key| u32_at(bytes, layout[key] as usize);
         let dimension_mask = u32::MAX >> (32 - 8 * layout[Key::PropertyArrayDimSize]);
         let mut property = Property {
             address,
@@ -104,13 +107,13 @@ impl PropertyReader<'_, '_> {
             offset: number(Key::PropertyOffset),
             size: number(Key::PropertyElementSize),
             array_dim: number(Key::PropertyArrayDim)? & dimension_mask,
-            flags: layout.get(Key::PropertyFlags).and_then(|at| u64_at(&bytes, at as usize)),
+            flags: layout.get(Key::PropertyFlags).and_then(|at| u64_at(bytes, at as usize)),
             kind: PropertyKind::Unknown(class_name),
         };
         let size_of_member = |key| if key == Key::BoolPropertyMasks { 4 } else { 8 };
         let own =
             blank.map_or(&[][..], own_members).iter().filter_map(|&key| Some(layout.get(key)? + size_of_member(key)));
-        self.builder.kept.add(address, own.fold(self.common_size, u64::max));
+        self.builder.kept.add(address, own.fold(bytes.len() as u64, u64::max));
         if let Some(blank) = blank {
             let kind = self.complete(blank, address, depth);
             self.is_incomplete |= kind.is_none();

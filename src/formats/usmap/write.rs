@@ -40,6 +40,8 @@ struct Writer<'a> {
     body: Vec<u8>,
     names: Vec<Cow<'a, str>>,
     positions: FxHashMap<Cow<'a, str>, i32>,
+    /// Those of the names without a number, which spares most of the hashing.
+    plain_positions: Table<NameId, Option<i32>>,
     unknown_kinds: Vec<String>,
     long_arrays: Vec<String>,
     /// Enums whose values are not their positions, in a version that has no values.
@@ -56,6 +58,7 @@ impl<'a> Writer<'a> {
             body: Vec::new(),
             names: Vec::new(),
             positions,
+            plain_positions: vec![None; model.names.len()].into(),
             unknown_kinds,
             long_arrays,
             sparse_enums,
@@ -66,16 +69,26 @@ impl<'a> Writer<'a> {
         self.body.extend((count as u32).to_le_bytes());
     }
 
-    fn text(&mut self, text: Cow<'a, str>) {
-        let position = *self.positions.entry(text).or_insert_with_key(|text| {
+    fn position(&mut self, text: Cow<'a, str>) -> i32 {
+        *self.positions.entry(text).or_insert_with_key(|text| {
             self.names.push(text.clone());
             self.names.len() as i32 - 1
-        });
+        })
+    }
+
+    fn text(&mut self, text: Cow<'a, str>) {
+        let position = self.position(text);
         self.body.extend(position.to_le_bytes());
     }
 
     fn name(&mut self, name: Option<Name>) {
         match name {
+            Some(Name { id, number: 0 }) => {
+                let known = self.plain_positions[id];
+                let position = known.unwrap_or_else(|| self.position(self.model.names.text(id).into()));
+                self.plain_positions[id] = Some(position);
+                self.body.extend(position.to_le_bytes());
+            }
             Some(name) => self.text(self.model.names.display(name)),
             None => self.body.extend(NO_NAME.to_le_bytes()),
         }

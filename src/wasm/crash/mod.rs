@@ -3,7 +3,7 @@
 mod groups;
 mod report;
 
-use super::source::{Input, named_sources};
+use super::source::{Input, with_lone_file_checked};
 use super::{parts, progress};
 use crate::crash::native::Symbols;
 use crate::crash::{self, Aids, Candidate, Content, Found, Member, Summary};
@@ -23,9 +23,9 @@ pub struct CrashFiles(Found);
 #[wasm_bindgen]
 impl CrashFiles {
     #[wasm_bindgen(constructor)]
-    pub fn new(inputs: Vec<Input>) -> Self {
+    pub fn new(inputs: Vec<Input>) -> Result<Self, JsError> {
         let on_folder = |done: usize, total: usize| progress("Looking for reports", done as f64, total as f64);
-        Self(crash::find_with_progress(&named_sources(&inputs), &on_folder))
+        with_lone_file_checked(&inputs, |files| Self(crash::find_with_progress(files, &on_folder)))
     }
 
     /// Also true of an archive that cannot be listed, so that opening it says why.

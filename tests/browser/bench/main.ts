@@ -3,7 +3,7 @@
 import { readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { gzipSync } from "node:zlib";
-import { SITE } from "../support/paths.ts";
+import { SITE, samplePath } from "../support/paths.ts";
 import { explore } from "./explore.ts";
 import { percentile, type Tab, withTab } from "./tab.ts";
 
@@ -29,19 +29,20 @@ async function opening(paths: string[], shown: string): Promise<object> {
   };
 }
 
-/** What the empty page fetches, and what its service worker then adds for offline use. */
-async function firstLoad({ page, site }: Tab): Promise<object> {
-  await page.waitForFunction(() => navigator.serviceWorker.controller);
-  const files = [...new Set(site.requests.map(({ url = "" }) => url.slice(1) || "index.html"))];
-  const sizes = files.map((file): [string, number] => [file, gzipSync(readFileSync(join(SITE, file))).length]);
-  const total = (isWanted: (file: string) => boolean): number =>
-    sizes.reduce((sum, [file, size]) => sum + (isWanted(file) ? size : 0), 0);
-  return {
-    gzip_bytes: total((file) => !file.startsWith("samples/")),
-    with_samples_gzip_bytes: total(() => true),
-    fetched_symbols: files.some((file) => file.includes("symbols")),
-    files: Object.fromEntries(sizes),
-  };
+/** The gzipped size of each file that has been fetched. */
+function fetched({ site }: Tab): Record<string, number> {
+  const files = site.requests.map(({ url = "" }) => url.slice(1) || "index.html");
+  return Object.fromEntries(files.map((file) => [file, gzipSync(readFileSync(join(SITE, file))).length]));
+}
+
+/** What the page fetches until a snapshot is open, and with what its service worker adds for offline use. */
+async function firstLoad(): Promise<object> {
+  const openSnapshot = async (tab: Tab) => tab.open([samplePath("game.uesnap")], TREE).then(() => fetched(tab));
+  const keepOffline = async (tab: Tab) =>
+    tab.page.waitForFunction(() => navigator.serviceWorker.controller).then(() => fetched(tab));
+  const [first, offline] = [await withTab(openSnapshot, "block"), await withTab(keepOffline)];
+  const total = (sizes: Record<string, number>): number => Object.values(sizes).reduce((sum, size) => sum + size);
+  return { gzip_bytes: total(first), offline_gzip_bytes: total(offline), first, offline };
 }
 
 const [command = "", ...given] = process.argv.slice(2);
@@ -54,7 +55,7 @@ const COMMANDS: Record<string, () => Promise<object>> = {
       await tab.open(paths, TREE);
       return explore(tab);
     }),
-  load: () => withTab(firstLoad),
+  load: firstLoad,
 };
 
 const run = COMMANDS[command];

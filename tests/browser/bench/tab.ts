@@ -85,10 +85,13 @@ export class Tab {
   }
 }
 
-export async function withTab<T>(use: (tab: Tab) => Promise<T>): Promise<T> {
+export async function withTab<T>(
+  use: (tab: Tab) => Promise<T>,
+  serviceWorkers: "allow" | "block" = "allow",
+): Promise<T> {
   const [site, browser] = await Promise.all([serve(SITE), chromium.launch({ executablePath: findChromium() })]);
   try {
-    const page = await browser.newPage({ viewport: { width: 1280, height: 800 } });
+    const page = await browser.newPage({ viewport: { width: 1280, height: 800 }, serviceWorkers });
     await page.goto(site.url, { waitUntil: "networkidle" });
     return await use(new Tab(browser, page, site));
   } finally {

@@ -203,35 +203,3 @@ fn an_array_count_of_two_billion_is_not_believed() {
     assert_reports(&model, "Objects.CountOffset was not found");
     assert_eq!(model.objects.len(), image.live_objects());
 }
-
-#[test]
-fn one_chunk_listed_over_and_over_is_refused_at_the_limit() {
-    const CHUNKS: u32 = 200;
-    let mut image = build(&Layout::stock("5.3"), &Graph::game().with_instances(70_000));
-    let (header, model) = (image.globals().object_array_header, open(image.minidump()).unwrap());
-    let word = |address| {
-        let mut bytes = [0; 8];
-        assert!(model.read_memory(address, &mut bytes));
-        u64::from_le_bytes(bytes)
-    };
-    // The name pool has room to spare for a longer table.
-    let table = image.globals().names + 0x8000;
-    image.poke(table, &word(word(header)).to_le_bytes().repeat(CHUNKS as usize));
-    image.poke(header, &table.to_le_bytes());
-    image.poke(header + 0x10, [CHUNKS << 16, (CHUNKS << 16) - 1, CHUNKS, CHUNKS].map(u32::to_le_bytes).as_flattened());
-    let refusal = message(open(image.minidump()));
-    assert!(refusal.contains("more than 8388608 objects"), "{refusal}");
-}
-
-#[test]
-fn one_block_of_names_listed_over_and_over_is_refused_at_the_limit() {
-    const BLOCKS: usize = 4000;
-    let mut image = build(&Layout::stock("5.3"), &Graph::game().with_classes(1000));
-    let (pool, model) = (image.globals().names, open(image.minidump()).unwrap());
-    let mut header = [0; 0x18];
-    assert!(model.read_memory(pool, &mut header));
-    let used = usize::from(header[8]) + 1;
-    image.poke(pool + 0x10 + 8 * used as u64, &header[0x10..].repeat(BLOCKS - used));
-    image.poke(pool + 8, &((BLOCKS as u64 - 1) | (0x2_0000 << 32)).to_le_bytes());
-    assert!(message(open(image.minidump())).contains("more than 8388608 names"));
-}

@@ -8,6 +8,7 @@ mod obstacles;
 mod oracle;
 mod profiles;
 mod published_offsets;
+mod slow_source;
 mod snapshots;
 mod wrappers;
 

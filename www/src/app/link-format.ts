@@ -28,7 +28,9 @@ export function parseLink(fragment: string): Link {
 
 /** Leaves the `/` and `:` of paths readable. */
 const encode = (text: string): string =>
-  new URLSearchParams({ "": text }).toString().slice(1).replaceAll("%2F", "/").replaceAll("%3A", ":");
+  /^[\w/:.-]*$/.test(text)
+    ? text
+    : new URLSearchParams({ "": text }).toString().slice(1).replaceAll("%2F", "/").replaceAll("%3A", ":");
 
 function formatEntries(entries: [string, View[string]][]): string {
   const present = entries.filter(([, value]) => value !== undefined && value !== "");

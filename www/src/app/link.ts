@@ -1,5 +1,5 @@
 // All view state lives in the fragment, which no server sees.
-import { signal } from "@preact/signals";
+import { computed, type ReadonlySignal, signal } from "@preact/signals";
 import { formatLink, parseIndex, parseLink, type Source, type View } from "./link-format.ts";
 
 export type { Source, View };
@@ -11,9 +11,13 @@ function readAddress(): void {
 }
 addEventListener("hashchange", readAddress);
 
-/** One view parameter of the link. A component that reads it is drawn again when the link changes. */
+const params = new Map<string, ReadonlySignal<string | undefined>>();
+
+/** One view parameter of the link. A component that reads it is drawn again when it changes. */
 export function param(key: string): string | undefined {
-  return current.value.view.get(key);
+  const value = params.get(key) ?? computed(() => current.value.view.get(key));
+  params.set(key, value);
+  return value.value;
 }
 
 export function numberParam(key: string): number | undefined {
@@ -28,12 +32,16 @@ export function linkSources(): Source[] {
   return current.value.sources;
 }
 
+/** The sources as one value that stays the same from view to view, so that links are not all drawn again. */
+const sourcesText = computed(() => JSON.stringify(current.value.sources));
+const steadySources = computed((): Source[] => JSON.parse(sourcesText.value));
+
 export function currentView(): View {
   return Object.fromEntries(current.value.view);
 }
 
 /** A link to another view of the open files, or of other sources. */
-export function hrefTo(view: View, sources: Source[] = linkSources()): string {
+export function hrefTo(view: View, sources: Source[] = steadySources.value): string {
   return formatLink(view, sources);
 }
 

@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { go, hrefWith } from "../app/link.ts";
 import { showError } from "../app/status.ts";
 import { Dialog } from "../ui/Dialog.tsx";
@@ -18,6 +18,9 @@ const EXAMPLES: [string, string][] = [
   ["is:Pawn kind:object", "By ancestor and by kind"],
   ["in:Engine flag:Net", "By package or owner, and by flag"],
 ];
+
+/** A few more than fit. The rest are drawn when the list is scrolled, which keeps typing quick. */
+const FIRST_ROWS = 18;
 
 /** The finder opens with its last search. */
 let lastQuery = "";
@@ -59,19 +62,23 @@ function Marked({ name, query }: { name: string; query: string }): JSX.Element {
 
 export function Finder({ onClose }: { onClose(): void }): JSX.Element {
   const input = useRef<HTMLInputElement>(null);
+  const list = useRef<HTMLDivElement>(null);
   const [query, setQuery] = useState(lastQuery);
   const [cursor, setCursor] = useState(0);
+  const [isScrolled, setScrolled] = useState(false);
   const found = useQuery(async () => ({ query, ...(await worker.snapshot.find(query)) }), [query]);
   const entries = found?.entries ?? [];
   lastQuery = query;
   useLayoutEffect(() => input.current?.select(), []);
   useLayoutEffect(() => {
-    document.getElementById(`found-${cursor}`)?.scrollIntoView({ block: "nearest" });
-  }, [cursor, found]);
+    if (cursor > 0 || isScrolled) document.getElementById(`found-${cursor}`)?.scrollIntoView({ block: "nearest" });
+  }, [cursor]);
 
   function search(text: string): void {
     setQuery(text);
     setCursor(0);
+    setScrolled(false);
+    if (isScrolled) list.current?.scrollTo(0, 0);
     input.current?.focus();
   }
 
@@ -90,6 +97,30 @@ export function Finder({ onClose }: { onClose(): void }): JSX.Element {
     else return;
     event.preventDefault();
   }
+
+  const drawn = isScrolled ? entries.length : cursor + FIRST_ROWS;
+  const rows = useMemo(
+    () =>
+      entries.slice(0, drawn).map((entry, index) => (
+        <a
+          key={index}
+          id={`found-${index}`}
+          role="option"
+          aria-selected={index === cursor}
+          tabIndex={-1}
+          href={hrefOfEntry(entry)}
+          onClick={onClose}
+        >
+          <KindMark kind={entry.kind} />
+          <span class="clip found-name">
+            <Marked name={entry.name} query={found?.query ?? ""} />
+          </span>
+          <span class="clip mono muted found-detail">{entry.detail}</span>
+          <Place path={entry.place} />
+        </a>
+      )),
+    [found, cursor, drawn],
+  );
 
   return (
     <Dialog title="Find anything" class="finder" bare onClose={onClose}>
@@ -111,30 +142,15 @@ export function Finder({ onClose }: { onClose(): void }): JSX.Element {
         />
       </div>
       <div
+        ref={list}
         id="found"
         role="listbox"
         aria-label="Results"
         aria-busy={found?.query !== query}
         hidden={entries.length === 0}
+        onScroll={({ currentTarget }) => setScrolled(currentTarget.scrollTop > 0)}
       >
-        {entries.map((entry, index) => (
-          <a
-            key={index}
-            id={`found-${index}`}
-            role="option"
-            aria-selected={index === cursor}
-            tabIndex={-1}
-            href={hrefOfEntry(entry)}
-            onClick={onClose}
-          >
-            <KindMark kind={entry.kind} />
-            <span class="clip found-name">
-              <Marked name={entry.name} query={found?.query ?? ""} />
-            </span>
-            <span class="clip mono muted found-detail">{entry.detail}</span>
-            <Place path={entry.place} />
-          </a>
-        ))}
+        {rows}
       </div>
       {query.trim() === "" ? (
         <div class="finder-examples">

@@ -32,11 +32,7 @@ interface Selection {
 }
 
 async function select(path: string | undefined, index: number | undefined): Promise<Selection | undefined> {
-  if (path === undefined) return undefined;
-  const id = await worker.snapshot.resolve(path, index);
-  if (id === undefined) return { path };
-  const [subject, type] = await Promise.all([worker.snapshot.subject(id), worker.snapshot.typeView(id)]);
-  return { path, subject, type };
+  return path === undefined ? undefined : { path, ...(await worker.snapshot.select(path, index)) };
 }
 
 function Selected({ selection: { path, subject, type } }: { selection: Selection }): JSX.Element {

@@ -13,6 +13,19 @@ import type { Link, Subject, TreeKind, TreeRow } from "./types.ts";
 const TITLES: Record<TreeKind, string> = { types: "Types", objects: "Objects", names: "Names" };
 const KINDS = Object.keys(TITLES) as TreeKind[];
 
+/** Apart from the tree, since these links change with every selection. */
+function KindTabs({ kind }: { kind: TreeKind }): JSX.Element {
+  return (
+    <div class="tabs">
+      {KINDS.map((each) => (
+        <a key={each} href={hrefWith({ list: each })} aria-current={each === kind}>
+          {TITLES[each]}
+        </a>
+      ))}
+    </div>
+  );
+}
+
 export function Tree({ subject }: { subject: Subject | undefined }): JSX.Element {
   const natural = subject?.kind === "object" ? "objects" : "types";
   const kind = KINDS.find((known) => known === param("list")) ?? natural;
@@ -24,6 +37,7 @@ export function Tree({ subject }: { subject: Subject | undefined }): JSX.Element
       kind,
       key: `${kind} ${filter}`,
       id: subject?.id,
+      toggles,
     }),
     [kind, filter, subject?.id, toggles],
   );
@@ -61,13 +75,7 @@ export function Tree({ subject }: { subject: Subject | undefined }): JSX.Element
 
   return (
     <section class="tree fill" aria-label="Browse">
-      <div class="tabs">
-        {KINDS.map((each) => (
-          <a key={each} href={hrefWith({ list: each })} aria-current={each === kind}>
-            {TITLES[each]}
-          </a>
-        ))}
-      </div>
+      <KindTabs kind={kind} />
       <Filter label={`Filter ${kind}`} name="filter" />
       {shape?.count === 0 && <p class="empty">No {kind} match.</p>}
       {shape && shape.count > 0 && (
@@ -77,7 +85,7 @@ export function Tree({ subject }: { subject: Subject | undefined }): JSX.Element
           isTree
           count={shape.count}
           load={worker.snapshot.treeRows}
-          inputs={[shape]}
+          inputs={[shape.count, shape.toggles]}
           selected={shape.selected ?? undefined}
           revealOn={shape.id}
           onActivate={activate}

@@ -33,16 +33,21 @@ export function closeSnapshot(side: Side): void {
   core.closeSnapshot(side === "baseline");
 }
 
+/** What a link leads to, if anything. `type` is the subject itself if it is a type. */
+function select(path: string, index: number | undefined): { subject: T.Subject; type: T.TypeView | null } | undefined {
+  const id = core.resolve(path, index);
+  return id === undefined ? undefined : { subject: core.subject(id), type: core.typeView(id) };
+}
+
 type SnapshotCalls = {
   prepare(): void;
   overview(): T.Overview;
   treemap(byClass: boolean, measure: T.Measure): T.Tile[];
   find(query: string): T.Found;
-  resolve(path: string, index: number | undefined): number | undefined;
+  select: typeof select;
   showTree(kind: T.TreeKind, filter: string, selected: number | undefined): { count: number; selected: number | null };
   treeRows(start: number, count: number): T.TreeRow[];
   toggleTreeRow(row: number): void;
-  subject(id: number): T.Subject;
   typeView(id: number): T.TypeView | null;
   cppLines(id: number): T.Span[][];
   list(id: number, kind: T.ListKind, start: number, count: number): T.Page<T.Entry>;
@@ -57,4 +62,4 @@ type SnapshotCalls = {
   exportFile(request: T.ExportRequest, toMerge: core.Input[]): [name: string, content: Blob, warnings: string[]];
 };
 
-export const snapshotCalls: SnapshotCalls = core;
+export const snapshotCalls: SnapshotCalls = { ...core, select };

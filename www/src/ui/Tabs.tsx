@@ -1,5 +1,5 @@
 import type { ComponentChildren, JSX } from "preact";
-import { useEffect, useId } from "preact/hooks";
+import { useEffect, useId, useRef } from "preact/hooks";
 import { go, hrefWith, param, type View } from "../app/link.ts";
 import { formatCount } from "./format.ts";
 
@@ -27,7 +27,11 @@ export function Tabs({ label, tabs: entries, clears = [] }: Props): JSX.Element 
   const cleared: View = Object.fromEntries(clears.map((key) => [key, undefined]));
   const href = (tab: Tab): string => hrefWith({ ...cleared, tab: tab === tabs[0] ? undefined : tab.id });
 
+  // The first tab is in view from the start, and asking would cost a layout.
+  const mayBeHidden = useRef(false);
   useEffect(() => {
+    mayBeHidden.current ||= chosen !== tabs[0];
+    if (!mayBeHidden.current) return;
     document.getElementById(`${id}-${chosen?.id}`)?.scrollIntoView({ block: "nearest", inline: "nearest" });
   }, [chosen?.id]);
 

@@ -102,11 +102,27 @@ export function VirtualList<Row>(props: VirtualListProps<Row>): JSX.Element {
     };
     const cell: HTMLAttributes<HTMLDivElement> = { class: "list-cell", role: hasCells ? "gridcell" : undefined };
     return (
-      <div key={index} {...attributes} class={`list-row ${attributes.class ?? ""}`} data-cursor={index === cursor}>
+      <div
+        key={index - drawn.keyShift}
+        {...attributes}
+        class={`list-row ${attributes.class ?? ""}`}
+        data-cursor={index === cursor}
+      >
         {header ? props.children(row, index) : <div {...cell}>{props.children(row, index)}</div>}
       </div>
     );
   }
+
+  // After a jump the old rows wait out of sight and then take the new content, which is quicker than making rows.
+  const drawn = useRef({ rows: [] as ComponentChildren, first: 0, keyShift: 0, isWaiting: false }).current;
+  const isWaiting = count > 0 && !view.rows.some(({ index }) => rowAt(index) !== undefined);
+  if (!isWaiting) {
+    const first = view.rows[0]?.index ?? 0;
+    if (drawn.isWaiting) drawn.keyShift += first - drawn.first;
+    drawn.first = first;
+    drawn.rows = view.rows.map(drawRow);
+  }
+  drawn.isWaiting = isWaiting;
 
   const isDrawn = (index: number): boolean => rowAt(index) !== undefined && view.rows.some((r) => r.index === index);
   const attributes: HTMLAttributes<HTMLDivElement> = {
@@ -115,7 +131,7 @@ export function VirtualList<Row>(props: VirtualListProps<Row>): JSX.Element {
     tabIndex: 0,
     "aria-label": props.label,
     "aria-rowcount": hasCells ? headerRows + count : undefined,
-    "aria-busy": count > 0 && !view.rows.some(({ index }) => rowAt(index) !== undefined),
+    "aria-busy": isWaiting,
     "aria-activedescendant": isDrawn(cursor) ? `${id}-${cursor}` : undefined,
     onKeyDown,
   };
@@ -123,7 +139,7 @@ export function VirtualList<Row>(props: VirtualListProps<Row>): JSX.Element {
     <div ref={scroller} class={`list ${props.class ?? ""}`} {...attributes}>
       {header}
       <div class="list-rows" style={{ height: `${view.height}px` }}>
-        {view.rows.map(drawRow)}
+        {drawn.rows}
       </div>
     </div>
   );

@@ -41,7 +41,7 @@ export function useRowsInView(scroller: RefObject<HTMLElement | null>, count: nu
 
   const options = {
     count: slots,
-    overscan: 8,
+    overscan: 4,
     estimateSize: () => ROW_HEIGHT,
     getScrollElement: () => scroller.current,
     scrollToFn: elementScroll,

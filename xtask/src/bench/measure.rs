@@ -3,9 +3,11 @@
 use crate::shell::Profile;
 use anyhow::{Context, Result, ensure};
 use std::process::{Command, Stdio};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-const RUNS: usize = 5;
+const FEWEST_RUNS: usize = 5;
+/// A quick command is run more often, since one hiccup of the machine weighs more on it.
+const SHORTEST_TRIAL: Duration = Duration::from_secs(3);
 
 /// Wall time and peak resident memory.
 #[derive(Clone, Copy)]
@@ -20,11 +22,14 @@ pub fn tool() -> Command {
 
 /// The median of a few runs, which leaves out a first one that finds the file cache cold.
 pub fn cost(command: &mut Command) -> Result<Cost> {
-    let runs = (0..RUNS).map(|_| run_once(command)).collect::<Result<Vec<_>>>()?;
+    let (start, mut runs) = (Instant::now(), Vec::new());
+    while runs.len() < FEWEST_RUNS || start.elapsed() < SHORTEST_TRIAL {
+        runs.push(run_once(command)?);
+    }
     let median = |figure: fn(&Cost) -> f64| {
         let mut figures: Vec<_> = runs.iter().map(figure).collect();
         figures.sort_by(f64::total_cmp);
-        figures[RUNS / 2]
+        figures[figures.len() / 2]
     };
     Ok(Cost { seconds: median(|run| run.seconds), mebibytes: median(|run| run.mebibytes) })
 }

@@ -53,7 +53,9 @@ pub fn all(inputs: &Inputs, table: &mut Table) -> Result<()> {
     let limit = Limit::Times(HARDLY_MORE, "short logs", short?.mebibytes);
     table.add("Page: group 10,000 reports with ten times the log: memory", long?.mebibytes, "MiB", limit);
 
-    let kilobytes = Figures::of("load", None)?.get("gzip_bytes")? / 1e3;
-    table.add("Page: first load, gzipped", kilobytes, "KB", Limit::Absolute(700.0));
+    let figures = Figures::of("load", None)?;
+    for (work, key) in [("until a snapshot is open", "gzip_bytes"), ("with the offline copy", "offline_gzip_bytes")] {
+        table.add(&format!("Page: first load, gzipped, {work}"), figures.get(key)? / 1e3, "KB", Limit::Absolute(700.0));
+    }
     Ok(())
 }

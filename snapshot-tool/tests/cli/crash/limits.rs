@@ -2,14 +2,11 @@
 
 use super::make::{self, CONTEXT, NULL_READ};
 use super::*;
-use std::process::Command;
 
 const MIB: usize = 1 << 20;
 
 fn capped(scratch: &Scratch, words: &str) -> Outcome {
-    let script = format!("ulimit -v 1048576 && exec \"$0\" crash {words}");
-    let mut command = Command::new("sh");
-    Outcome::of(command.args(["-c", &script, env!("CARGO_BIN_EXE_snapshot-tool")]).current_dir(scratch.path("")))
+    scratch.run_limited("ulimit -v 1048576", &format!("crash {words}"))
 }
 
 /// A bundle of a context and a member that claims 4 GiB, and that holds more than the limit allows.

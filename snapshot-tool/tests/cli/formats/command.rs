@@ -79,7 +79,7 @@ fn a_failed_write_leaves_the_old_output() {
     scratch.write("old.jmap", b"old");
     for output in ["--format jmap -o old.jmap", "--format cpp -o sdk"] {
         // A limit on the size of files stands in for a full disk.
-        super::limited(&scratch, "trap '' XFSZ; ulimit -f 16", &format!("export game.dmp {output}")).fails_with("writ");
+        scratch.run_limited("trap '' XFSZ; ulimit -f 16", &format!("export game.dmp {output}")).fails_with("writ");
     }
     assert_eq!(
         (scratch.names(""), text(&scratch, "old.jmap")),

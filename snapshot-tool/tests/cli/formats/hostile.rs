@@ -173,6 +173,6 @@ fn bombs_and_huge_counts_are_refused_within_a_gibibyte() {
         ),
     ] {
         let scratch = Scratch::with(&[("bomb", &file)]);
-        super::limited(&scratch, "ulimit -v 1048576", "export bomb --format objects -o out").fails_with(cause);
+        scratch.run_limited("ulimit -v 1048576", "export bomb --format objects -o out").fails_with(cause);
     }
 }

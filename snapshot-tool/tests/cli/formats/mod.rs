@@ -75,11 +75,3 @@ fn gunzip(bytes: &[u8]) -> Vec<u8> {
 fn assert_has(text: &str, parts: &[&str]) {
     parts.iter().for_each(|part| assert!(text.contains(part), "no `{part}` in:\n{text:.6000}"));
 }
-
-/// Runs the command line after a shell's `ulimit`.
-#[cfg(unix)]
-fn limited(scratch: &Scratch, limits: &str, words: &str) -> Outcome {
-    let mut shell = std::process::Command::new("sh");
-    shell.args(["-c", &format!("{limits}; exec \"$0\" {words}"), env!("CARGO_BIN_EXE_snapshot-tool")]);
-    Outcome::of(shell.current_dir(scratch.path("")))
-}

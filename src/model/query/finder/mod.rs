@@ -1,9 +1,11 @@
 //! One search over types, members, functions, enum entries, objects and names.
 
+mod bearers;
 mod filters;
 mod places;
 mod score;
 
+pub(super) use bearers::Bearers;
 pub(super) use score::{NameFilter, NameIndex};
 
 use super::entry::{Item, unqualified};
@@ -20,8 +22,6 @@ const MAX_RESULTS: usize = 100;
 const MAX_QUERY_LENGTH: usize = 512;
 /// Lifts the members of a type that the search names first above names that merely look alike.
 const IN_NAMED_TYPE: u16 = 500;
-/// Thousands of objects can bear one name. Those after this many rank low, to leave room for other things.
-const MAX_NAMESAKES: u8 = 3;
 
 #[derive(Debug, Default, Serialize)]
 pub struct Found {
@@ -44,6 +44,17 @@ struct Ranking<'a> {
     count: usize,
 }
 
+#[inline(always)]
+fn weight(kind: Kind) -> u16 {
+    match kind {
+        Kind::Class | Kind::Struct | Kind::Enum => 300,
+        Kind::Function | Kind::Member | Kind::Package => 240,
+        Kind::Entry => 200,
+        Kind::Object => 140,
+        Kind::Name => 0,
+    }
+}
+
 impl Ranking<'_> {
     // This runs for each of a million objects, and the page's build optimises for size, which inlines little.
     #[inline(always)]
@@ -57,13 +68,7 @@ impl Ranking<'_> {
             }
         }
         self.count += 1;
-        let weight = match kind {
-            Kind::Class | Kind::Struct | Kind::Enum => 300,
-            Kind::Function | Kind::Member | Kind::Package => 240,
-            Kind::Entry => 200,
-            Kind::Object => 140,
-            Kind::Name => 0,
-        };
+        let weight = weight(kind);
         if score + weight > self.floor {
             self.keep(score + weight, item);
         }
@@ -181,21 +186,14 @@ impl Explorer {
                 is_borne[name.id.index()] |= ranking.offer(Kind::Entry, Item::EnumEntry(id, position), best);
             }
         }
-        let mut namesakes = vec![(0, 0u8); model.names.len()];
-        for (id, object) in model.objects.entries() {
-            let best = scores.of(object.name);
-            if best > 0
-                && let kind @ (Kind::Function | Kind::Package | Kind::Object) = Kind::of(model, id)
-                && !(kind == Kind::Function && object.outer.is_some_and(|outer| done.contains(&outer)))
-            {
-                let (highest, count) = &mut namesakes[object.name.id.index()];
-                let is_surplus = kind == Kind::Object && *count >= MAX_NAMESAKES && best <= *highest;
-                if ranking.offer(kind, Item::Object(id), if is_surplus { best.div_ceil(4) } else { best }) {
-                    (*highest, *count) = (best.max(*highest), count.saturating_add(1));
-                    is_borne[object.name.id.index()] = true;
-                }
+        let bearers = self.bearers.get_or_init(|| Bearers::of(model));
+        for &id in &bearers.functions_and_packages {
+            let (object, kind) = (&model.objects[id], Kind::of(model, id));
+            if !(kind == Kind::Function && object.outer.is_some_and(|outer| done.contains(&outer))) {
+                is_borne[object.name.id.index()] |= ranking.offer(kind, Item::Object(id), scores.of(object.name));
             }
         }
+        bearers.rank_instances(&scores, ranking, &mut is_borne);
         for id in model.names.ids().filter(|id| !is_borne[id.index()]) {
             ranking.offer(Kind::Name, Item::Name(id), scores.of(id.into()));
         }

@@ -93,6 +93,17 @@ impl NameScores {
         Self { whole: scores(wanted), numbered: suffix.map(|(stem, number)| (scores(stem), number)) }
     }
 
+    /// Whether this name matches with any number, or with none.
+    pub fn may_match(&self, id: NameId) -> bool {
+        self.whole[id] > 0 || self.numbered.as_ref().is_some_and(|(stems, _)| stems[id] > 0)
+    }
+
+    /// The highest score of a name that matches whatever its number is.
+    pub fn best_if_all_match(&self, id: NameId) -> Option<u16> {
+        let stem = self.numbered.as_ref().map_or(0, |(stems, _)| stems[id]);
+        (self.whole[id] > 0).then(|| self.whole[id].max(stem))
+    }
+
     #[inline(always)]
     pub fn of(&self, name: Name) -> u16 {
         let whole = self.whole[name.id];

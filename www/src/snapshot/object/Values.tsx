@@ -7,6 +7,9 @@ import { worker } from "../../worker/client.ts";
 import { plainText, Spans, Twisty } from "../parts.tsx";
 import type { ValueRow } from "../types.ts";
 
+/** These come with the count, so that a small object is drawn in one go. */
+const FIRST_ROWS = 32;
+
 /** The link's `open` lists the open rows, such as `12_12.0`. */
 const openKeys = (): string[] => (param("open") ?? "").split("_").filter((key) => /^\d{1,9}(\.\d{1,9})*$/.test(key));
 
@@ -71,11 +74,14 @@ export function Values({ id, against }: { id: number; against: string }): JSX.El
     filter: param("q") ?? "",
     member: param("member"),
   };
-  const inputs = [id, JSON.stringify(request)];
-  const answer = useQuery(() => worker.snapshot.values(id, request, 0, 0), inputs);
+  const answer = useQuery(() => worker.snapshot.values(id, request, 0, FIRST_ROWS), [id, JSON.stringify(request)]);
   if (answer === undefined) return null;
   if (answer === null) return <NoValues />;
-  const [{ count }, selected] = answer;
+  const [{ count, rows }, selected] = answer;
+  const load = async (start: number, length: number): Promise<ValueRow[]> =>
+    start + length <= rows.length
+      ? rows.slice(start, start + length)
+      : ((await worker.snapshot.values(id, request, start, length))?.[0].rows ?? []);
   return (
     <>
       <div class="toolbar">
@@ -103,8 +109,8 @@ export function Values({ id, against }: { id: number; against: string }): JSX.El
           isTree
           columns={COLUMNS}
           count={count}
-          load={async (start, length) => (await worker.snapshot.values(id, request, start, length))?.[0].rows ?? []}
-          inputs={inputs}
+          load={load}
+          inputs={[answer]}
           selected={selected ?? undefined}
           revealOn={selected === null ? undefined : request.member}
           onActivate={activate}
