@@ -34,8 +34,7 @@ fn safe(wanted: &str) -> String {
         |c: char| "/\\:*?\"<>|".contains(c) || crate::text::printable(c.encode_utf8(&mut [0; 4])).len() > c.len_utf8();
     let replaced = wanted.replace(forbidden, "_");
     let (stem, extension) = split_extension(&replaced);
-    let end = (0..=stem.len().min(MAX_NAME_BYTES)).rfind(|&end| stem.is_char_boundary(end)).unwrap_or(0);
-    let shortened = format!("{}{extension}", &stem[..end]);
+    let shortened = format!("{}{extension}", crate::text::prefix(stem, MAX_NAME_BYTES));
     // Windows drops trailing dots and spaces, and a leading dot hides a file or names a folder.
     let name = shortened.trim_matches(['.', ' ']);
     if name.is_empty() || is_device(name) { format!("_{name}") } else { name.to_owned() }

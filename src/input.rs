@@ -62,10 +62,12 @@ pub(crate) struct Unpacked {
 /// A dump or a snapshot.
 pub(crate) struct MemoryFile {
     /// All that names and types need, which may be quicker to read than `everything`.
-    structure: Arc<dyn Memory>,
+    pub structure: Arc<dyn Memory>,
     pub everything: Arc<dyn Memory>,
     pub time: Option<i64>,
     pub snapshot: Option<Metadata>,
+    /// Of a snapshot's blocks.
+    pub losses: Vec<String>,
 }
 
 impl Unpacked {
@@ -94,13 +96,25 @@ impl Unpacked {
         };
         if starts_with(file, minidump::MAGIC) {
             let dump = Arc::new(Minidump::open(file.bytes.clone())?);
-            return Ok(Some(MemoryFile { time: dump.time, structure: dump.clone(), everything: dump, snapshot: None }));
+            return Ok(Some(MemoryFile {
+                time: dump.time,
+                structure: dump.clone(),
+                everything: dump,
+                snapshot: None,
+                losses: Vec::new(),
+            }));
         }
         let snapshot = Snapshot::open(file.bytes.clone())?;
         let metadata = snapshot.metadata.clone();
         self.profile = Profile::parse(metadata.profile.as_bytes())?.into_recorded().overridden_by(&self.profile);
         let (structure, everything) = (snapshot.structure(), snapshot.everything());
-        Ok(Some(MemoryFile { structure, everything, time: metadata.time, snapshot: Some(metadata) }))
+        Ok(Some(MemoryFile {
+            structure,
+            everything,
+            time: metadata.time,
+            snapshot: Some(metadata),
+            losses: snapshot.losses(),
+        }))
     }
 
     /// Says why none of the files can be opened.

@@ -27,6 +27,7 @@
 
 #![warn(missing_docs)]
 
+mod bytes;
 #[doc(hidden)]
 pub mod capture;
 pub mod crash;
@@ -46,6 +47,8 @@ pub mod model;
 #[doc(hidden)]
 mod module;
 mod parallel;
+#[doc(hidden)]
+pub mod query;
 mod reflection;
 mod snapshot;
 mod source;

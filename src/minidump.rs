@@ -3,7 +3,7 @@
 //! Full dumps reach 25 GB and are read by slices. The `minidump` crate cannot do that: it wants the whole file.
 
 use crate::ByteSource;
-use crate::memory::{u32_at, u64_at};
+use crate::bytes::{u32_at, u64_at};
 use crate::module::PdbId;
 use crate::text::utf16_le;
 use std::sync::Arc;

@@ -1,7 +1,7 @@
 //! The public face of the model: small, so that it can stay as it is while the model changes.
 
 use crate::formats::{ExportError, ExportOptions, Format, export_to_stream, object_json};
-use crate::model::{Model, ObjectId, ObjectKind, PropertyId, StructId};
+use crate::model::{Model, ObjectId, PropertyId, StructId};
 use crate::{NamedSource, Options, Result};
 use std::io::Write;
 
@@ -87,7 +87,7 @@ impl<'a> Object<'a> {
     }
 
     fn as_struct(self) -> Option<StructId> {
-        if let ObjectKind::Struct(id) = self.model.objects[self.id].kind { Some(id) } else { None }
+        self.model.objects[self.id].kind.as_struct()
     }
 
     fn describing(self, definition: StructId) -> Self {

@@ -49,6 +49,30 @@ fn escape(text: &str, spell: fn(char, &mut String)) -> Cow<'_, str> {
     escaped.into()
 }
 
+/// One line of JSON that cannot drive a terminal.
+pub fn json_line(value: &impl serde::Serialize) -> serde_json::Result<String> {
+    Ok(printable_json(&serde_json::to_string(value)?).into_owned() + "\n")
+}
+
+/// A CSV field. A spreadsheet runs one that starts like a formula, unless an apostrophe comes first.
+pub fn csv_field(text: &str) -> String {
+    let guard = if text.trim_start().starts_with(['=', '+', '-', '@', '\'']) { "'" } else { "" };
+    let text = format!("{guard}{}", printable(text));
+    if text.contains([',', ';', '"']) { format!("\"{}\"", text.replace('"', "\"\"")) } else { text }
+}
+
+/// A size with the unit that suits it.
+pub fn size(bytes: u64) -> String {
+    let units = [("GiB", 30), ("MiB", 20), ("KiB", 10)];
+    let unit = units.into_iter().find(|(_, shift)| bytes >> shift > 0);
+    unit.map_or(format!("{bytes} B"), |(name, shift)| format!("{:.1} {name}", bytes as f64 / (1u64 << shift) as f64))
+}
+
+/// The longest prefix of at most `length` bytes.
+pub fn prefix(text: &str, length: usize) -> &str {
+    &text[..(0..=length.min(text.len())).rfind(|&end| text.is_char_boundary(end)).unwrap_or(0)]
+}
+
 /// The last part of a Windows or Unix path.
 pub fn file_name(path: &str) -> &str {
     path.rsplit(['/', '\\']).next().unwrap_or(path)

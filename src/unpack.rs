@@ -29,18 +29,20 @@ fn wrapper(file: &NamedSource) -> io::Result<Option<Wrapper>> {
 
 struct Unpacker {
     budget: u64,
+    members: usize,
     /// Where only the start of each file is wanted, how much.
     peek: Option<u64>,
 }
 
 /// The files with every wrapper removed.
 pub(crate) fn unpack(files: &[NamedSource]) -> Result<Vec<NamedSource>> {
-    Unpacker { budget: MAX_INFLATED_BYTES, peek: None }.all(files, MAX_WRAPPERS)
+    Unpacker { budget: MAX_INFLATED_BYTES, members: 0, peek: None }.all(files, MAX_WRAPPERS)
 }
 
 /// The start of each file inside the wrappers, which is enough to tell what it is.
 pub(crate) fn peek(file: &NamedSource) -> Result<Vec<NamedSource>> {
-    Unpacker { budget: MAX_INFLATED_BYTES, peek: Some(64 << 10) }.all(std::slice::from_ref(file), MAX_WRAPPERS)
+    Unpacker { budget: MAX_INFLATED_BYTES, members: 0, peek: Some(64 << 10) }
+        .all(std::slice::from_ref(file), MAX_WRAPPERS)
 }
 
 fn cannot_unpack(name: &str, cause: impl std::fmt::Display) -> Error {
@@ -76,7 +78,8 @@ impl Unpacker {
     fn zip(&mut self, file: &NamedSource) -> Result<Vec<NamedSource>> {
         let explain = |cause: zip::result::ZipError| cannot_unpack(&file.name, cause);
         let mut archive = ZipArchive::new(buffered(file)).map_err(explain)?;
-        if archive.len() > MAX_MEMBERS {
+        self.members += archive.len();
+        if self.members > MAX_MEMBERS {
             return Err(cannot_unpack(&file.name, format_args!("it has more than {MAX_MEMBERS} members")));
         }
         let mut members = Vec::new();

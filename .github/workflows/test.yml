@@ -35,6 +35,7 @@ jobs:
           CLIPPY_ARGS: -Dwarnings
           # Wine and Firefox refuse a home folder that belongs to another user.
           HOME: /root
+      - run: cargo check --manifest-path fuzz/Cargo.toml
 
   windows:
     runs-on: windows-latest

@@ -1,7 +1,7 @@
 //! A type that travels in a link, after the page has inflated it. A shared crash is a bundle.
 #![no_main]
 
-use uescope::model::query::{Explorer, SharedType};
+use uescope::query::{Explorer, SharedType};
 use uescope_fuzz::{plant, reflection};
 
 libfuzzer_sys::fuzz_target!(init: plant("link", seeds()), |bytes: &[u8]| {

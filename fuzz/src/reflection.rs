@@ -4,7 +4,7 @@ use crate::file;
 use std::io::{self, Write};
 use test_engine::{Graph, Layout};
 use uescope::formats::{self, Declarations, ExportOptions, Format, Sink};
-use uescope::model::query::Explorer;
+use uescope::query::Explorer;
 use uescope::model::{Model, ObjectKind};
 use uescope::{NamedSource, Options};
 

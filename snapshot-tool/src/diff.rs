@@ -5,9 +5,9 @@ use crate::terminal::tell;
 use anyhow::Result;
 use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
-use uescope::model::query::Explorer;
-use uescope::model::query::diff::{Change, Diff, diff};
-use uescope::text::printable;
+use uescope::query::Explorer;
+use uescope::query::diff::{Change, Diff, diff};
+use uescope::text::{json_line, printable};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -28,7 +28,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     diff.notes.iter().for_each(|note| tell(format_args!("note: {note}")));
     let mut out = BufWriter::new(io::stdout().lock());
     if arguments.json {
-        writeln!(out, "{}", serde_json::to_string(&diff)?)?;
+        write!(out, "{}", json_line(&diff)?)?;
     } else {
         write_text(&diff, &mut out)?;
     }

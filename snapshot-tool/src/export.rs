@@ -52,6 +52,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
     if let Some(misuse) = arguments.misuse() {
         clap::Error::raw(ErrorKind::ArgumentConflict, format!("{misuse}\n")).exit();
     }
+    files::ensure_not_input(&arguments.output, &arguments.inputs);
     let model = open(&arguments.inputs, &arguments.profile)?;
     if let Some(reason) = arguments.format.unavailable(&model) {
         bail!(reason);
@@ -68,13 +69,13 @@ pub fn run(arguments: Arguments) -> Result<()> {
 
 impl Arguments {
     fn misuse(&self) -> Option<&'static str> {
-        let output = self.output.canonicalize().ok().filter(|path| path.is_file());
+        let is_gzip = self.output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"));
         if !self.packages.is_empty() && !matches!(self.format, Format::Cpp | Format::CHeader) {
             Some("--package is only for the formats cpp and c-header")
         } else if self.usmap_version.is_some() && self.format != Format::Usmap {
             Some("--usmap-version is only for the format usmap")
-        } else if output.is_some() && self.inputs.iter().any(|input| input.canonicalize().ok() == output) {
-            Some("the output would replace an input; choose another name")
+        } else if is_gzip && self.format.is_folder() {
+            Some("this format has several files, which a .gz cannot hold; name a folder or a .zip")
         } else {
             None
         }
@@ -89,9 +90,7 @@ fn open(inputs: &[PathBuf], profile: &ProfileArgument) -> Result<Model> {
     let mut models = Vec::new();
     for (number, sources) in (1..).zip(&inputs) {
         let model = reflection::read(sources, profile);
-        let mut model = if inputs.len() > 1 { model.with_context(|| format!("input {number}"))? } else { model? };
-        reflection::print_problems(&std::mem::take(&mut model.problems));
-        models.push(model);
+        models.push(if inputs.len() > 1 { model.with_context(|| format!("input {number}"))? } else { model? });
     }
     let merged = merge(models).context("cannot merge the inputs")?;
     reflection::print_problems(&merged.problems);

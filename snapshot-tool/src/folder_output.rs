@@ -1,5 +1,6 @@
 //! An export of several files, which stay hidden until all of them are written.
 
+use crate::files;
 use crate::interrupt::{self, Cleanup};
 use anyhow::{Context, Result, bail};
 use std::collections::BTreeSet;
@@ -8,6 +9,7 @@ use std::io::{self, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 use tempfile::TempDir;
 use uescope::formats::{SDK_BANNER, Sink};
+use walkdir::WalkDir;
 
 pub struct FolderOutput {
     destination: PathBuf,
@@ -26,12 +28,8 @@ impl FolderOutput {
                 destination.display()
             );
         }
-        let beside = destination.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        let staging = tempfile::Builder::new().prefix(".partial-").tempdir_in(if destination.is_dir() {
-            destination
-        } else {
-            beside
-        });
+        let folder = if destination.is_dir() { Ok(destination) } else { files::folder_of(destination) };
+        let staging = folder.and_then(|folder| Ok(tempfile::Builder::new().prefix(".partial-").tempdir_in(folder)?));
         let staging = staging.with_context(|| format!("cannot write {}", destination.display()))?;
         let _cleanup = Cleanup::of(staging.path());
         Ok(Self { destination: destination.to_owned(), staging, _cleanup, written: Vec::new(), current: None })
@@ -53,15 +51,17 @@ impl FolderOutput {
     }
 
     fn move_files(&self) -> io::Result<()> {
-        let folders: BTreeSet<_> = self.written.iter().filter_map(|name| name.parent()).collect();
+        let mut folders: BTreeSet<_> = self.written.iter().filter_map(|name| name.parent()).collect();
+        folders.retain(|folder| !folder.as_os_str().is_empty());
+        folders.iter().try_for_each(|folder| fs::create_dir_all(self.destination.join(folder)))?;
         // Headers left from an earlier SDK would not compile with this one.
-        for folder in folders.into_iter().filter(|folder| !folder.as_os_str().is_empty()) {
-            fs::create_dir_all(self.destination.join(folder))?;
-            for entry in fs::read_dir(self.destination.join(folder))? {
-                let entry = entry?;
-                if !self.staging.path().join(folder).join(entry.file_name()).exists() && is_generated(&entry.path()) {
-                    fs::remove_file(entry.path())?;
-                }
+        let tops: BTreeSet<_> = folders.iter().filter_map(|folder| folder.iter().next()).collect();
+        for entry in tops.into_iter().flat_map(|top| WalkDir::new(self.destination.join(top))) {
+            let path = entry?.into_path();
+            let is_replaced =
+                path.strip_prefix(&self.destination).is_ok_and(|name| self.staging.path().join(name).exists());
+            if !is_replaced && is_generated(&path) {
+                fs::remove_file(path)?;
             }
         }
         self.written.iter().try_for_each(|name| fs::rename(self.staging.path().join(name), self.destination.join(name)))

@@ -7,7 +7,7 @@ use serde_json::{Map, Value, json};
 use std::io::{self, Write};
 use std::path::PathBuf;
 use uescope::model::{EngineVersion, Inference, Model};
-use uescope::text::printable;
+use uescope::text::{json_line, printable};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -35,19 +35,17 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     };
     if let Some(path) = &arguments.write_profile {
         ensure!(!inference.steps.is_empty(), "an import has no memory layout to write; use a snapshot or a dump");
+        files::ensure_not_input(path, [&arguments.input]);
         files::write_whole(path, |out| Ok(out.write_all(inference.profile.as_bytes())?))?;
     }
     let out = &mut io::BufWriter::new(io::stdout().lock());
     match (&opened, arguments.json) {
-        (Ok(model), true) => writeln!(out, "{}", summary_json(model))?,
+        (Ok(model), true) => write!(out, "{}", json_line(&summary_json(model))?)?,
         (Ok(model), false) => write_summary(out, model)?,
         (Err(error), true) => {
-            let steps = &inference.steps;
-            writeln!(
-                out,
-                "{}",
-                json!({ "steps": steps, "layout": layout_json(inference), "problems": [error.to_string()] })
-            )?
+            let failure =
+                json!({ "steps": inference.steps, "layout": layout_json(inference), "problems": [error.to_string()] });
+            write!(out, "{}", json_line(&failure)?)?
         }
         (Err(_), false) => write_inference(out, inference)?,
     }

@@ -5,7 +5,7 @@ use crate::terminal::tell;
 use anyhow::{Context, Result};
 use serde_json::json;
 use std::io::{self, Write};
-use uescope::text::printable;
+use uescope::text::{json_line, printable};
 
 pub const NONE_FOUND: &str = "no running program looks like Unreal Engine. Start the game and wait for its main menu, \
     or name it with `snapshot-tool capture --name EXE`";
@@ -27,7 +27,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     if games.is_empty() {
         tell(format_args!("note: {NONE_FOUND}"));
     } else if arguments.json {
-        games.iter().try_for_each(|game| writeln!(out, "{}", to_json(game)))?;
+        games.iter().try_for_each(|game| write!(out, "{}", json_line(&to_json(game))?))?;
     } else {
         write_table(out, &games)?;
     }

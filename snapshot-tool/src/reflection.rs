@@ -32,6 +32,8 @@ pub fn sources(path: &Path) -> Result<Vec<NamedSource>> {
     if !path.is_dir() {
         return Ok(vec![files::open(path)?]);
     }
+    // A Dumpspace set is named after its folder, which `.` does not tell.
+    let path = &if path.file_name().is_some() { path.to_owned() } else { path.canonicalize()? };
     let entries = path.read_dir().with_context(|| format!("cannot list {}", path.display()))?;
     let mut paths: Vec<_> = entries.flatten().map(|entry| entry.path()).filter(|path| path.is_file()).collect();
     ensure!(paths.len() <= MAX_FILES_IN_FOLDER, "{} has too many files to be one input; name one", path.display());

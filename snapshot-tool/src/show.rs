@@ -35,7 +35,8 @@ pub fn run(arguments: Arguments) -> Result<()> {
     let declarations = Declarations::new(&model);
     let mut found = matches(&model, &declarations, arguments.path.trim(), arguments.index);
     found.sort_by_cached_key(|&object| model.path(object));
-    let object = only_one(&model, &printable(&arguments.path), &found)?;
+    let with_index = arguments.index.map_or(String::new(), |index| format!(" with the index {index}"));
+    let object = only_one(&model, &format!("{}{with_index}", printable(&arguments.path)), &found)?;
     let mut out = BufWriter::new(io::stdout().lock());
     if arguments.json {
         writeln!(out, "{}", formats::object_json(&model, object))?;

@@ -12,10 +12,6 @@ pub(super) struct Draft {
     pub profile: Profile,
 }
 
-pub(super) fn is_address(key: Key) -> bool {
-    matches!(key, Key::NamesAddress | Key::ObjectsAddress)
-}
-
 impl Draft {
     /// Records the user's overrides, and the values of `layout` under the chosen keys.
     pub fn pin(&mut self, layout: &Layout, is_chosen: impl Fn(Key) -> bool) {
@@ -32,7 +28,7 @@ impl Draft {
     /// Opens what is about to be written. A value that comes out differently there, for lack of
     /// the memory that decided it, is recorded as an override.
     pub fn verify(&mut self, layout: &Layout, structure: &EncodedLayer) -> Result<Model> {
-        self.pin(layout, is_address);
+        self.pin(layout, Key::is_address);
         let first = self.analyse_stored(structure)?;
         let stored_layout = first.as_ref().map(|analysis| analysis.layout.clone()).unwrap_or_default();
         let analysis = match first {

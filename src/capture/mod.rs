@@ -3,10 +3,10 @@
 mod diagnostic;
 mod draft;
 
-use crate::engine::{Analysis, Analyst, MemoryValues, ObjectArray, Profile};
+use crate::engine::{Analysis, Analyst, Key, MemoryValues, ObjectArray, Profile};
 use crate::input::Unpacked;
 use crate::memory::{Image, Memory, RangeSet, Reader, Retention};
-use crate::model::{Counts, EngineVersion, Model};
+use crate::model::{Counts, EngineVersion, Inference, Model};
 use crate::snapshot::{EncodedLayer, Kind, Metadata, assemble};
 use crate::{Error, NamedSource, Options, Result, parallel};
 use draft::Draft;
@@ -38,7 +38,7 @@ pub enum Outcome {
     Diagnostic(Error),
 }
 
-/// Captures a live process. It is never suspended, and each page is read once.
+/// Captures a live process. It is never suspended.
 pub fn capture(memory: Arc<dyn Memory>, request: &Request) -> Result<Capture> {
     let profile = request.options.profile.cloned().unwrap_or_default();
     Capturer::new(memory, profile, request).run()
@@ -50,7 +50,14 @@ pub fn capture_file(files: &[NamedSource], request: &Request) -> Result<Capture>
     let file = input.memory()?.ok_or_else(|| input.refusal())?;
     let types_only = request.types_only || file.snapshot.as_ref().is_some_and(|metadata| metadata.kind != Kind::Full);
     let request = Request { types_only, time: file.time, ..*request };
-    let mut capturer = Capturer::new(file.everything, input.profile, &request);
+    if !types_only && !file.losses.is_empty() {
+        return Err(Error::Input(format!(
+            "{} Or keep what is left of its types with --types-only",
+            file.losses.join(" ")
+        )));
+    }
+    let mut capturer =
+        Capturer::new(if types_only { file.structure } else { file.everything }, input.profile, &request);
     capturer.draft.metadata.torn_slots = file.snapshot.map(|metadata| metadata.torn_slots).unwrap_or_default();
     capturer.run()
 }
@@ -97,15 +104,17 @@ impl<'a> Capturer<'a> {
                 let mut kept = diagnosis.kept;
                 kept.extend(self.images.iter().map(|image| image.headers.clone()));
                 let kept = diagnostic::select(&self.reader, kept);
-                self.draft.pin(&diagnosis.layout, draft::is_address);
-                (self.draft.metadata.kind, self.draft.metadata.steps) =
-                    (Kind::Diagnostic, diagnosis.inference.steps.clone());
-                let structure = EncodedLayer::encode(&self.reader, kept, &|_| {})?;
-                let bytes = assemble(&self.draft.metadata, &structure, &EncodedLayer::default())?;
-                (bytes, Outcome::Diagnostic(Error::Inference(Box::new(diagnosis.inference))))
+                self.draft.pin(&diagnosis.layout, Key::is_address);
+                self.diagnostic(&EncodedLayer::encode(&self.reader, kept, &|_| {})?, diagnosis.inference)?
             }
         };
         Ok(Capture { bytes, program, has_values: self.draft.metadata.kind == Kind::Full, outcome })
+    }
+
+    fn diagnostic(&mut self, structure: &EncodedLayer, inference: Inference) -> Result<(Vec<u8>, Outcome)> {
+        (self.draft.metadata.kind, self.draft.metadata.steps) = (Kind::Diagnostic, inference.steps.clone());
+        let bytes = assemble(&self.draft.metadata, structure, &EncodedLayer::default())?;
+        Ok((bytes, Outcome::Diagnostic(Error::Inference(Box::new(inference)))))
     }
 
     fn complete(&mut self, mut analysis: Analysis) -> Result<(Vec<u8>, Outcome)> {
@@ -130,7 +139,17 @@ impl<'a> Capturer<'a> {
         let draft = &mut self.draft;
         let (stored, pages) =
             parallel::beside(|| draft.verify(&layout, &structure), || EncodedLayer::encode(&reader, pages, &progress));
-        let stored = stored?;
+        let mut stored = match stored {
+            Err(Error::Inference(inference)) => return self.diagnostic(&structure, *inference),
+            stored => stored?,
+        };
+        // A read can fail at any time.
+        for problem in self.reader.memory().problems() {
+            if !self.draft.metadata.problems.contains(&problem) {
+                stored.problems.push(problem.clone());
+                self.draft.metadata.problems.push(problem);
+            }
+        }
         let outcome =
             Outcome::Complete { counts: stored.counts(), engine: stored.program.engine, problems: stored.problems };
         Ok((assemble(&self.draft.metadata, &structure, &pages?)?, outcome))

@@ -2,6 +2,7 @@
 
 use super::native::Symbols;
 use super::{Aids, Candidate, Error, Kind, ReportFiles, Summary, Time};
+use crate::text::{csv_field, json_line};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Write};
@@ -144,7 +145,7 @@ impl Buckets {
 }
 
 pub fn write_json_lines(groups: &[Group], output: &mut dyn Write) -> io::Result<()> {
-    groups.iter().try_for_each(|group| output.write_all(super::present::json_line(group)?.as_bytes()))
+    groups.iter().try_for_each(|group| output.write_all(json_line(group)?.as_bytes()))
 }
 
 pub fn write_csv(groups: &[Group], output: &mut dyn Write) -> io::Result<()> {
@@ -161,10 +162,4 @@ pub fn write_csv(groups: &[Group], output: &mut dyn Write) -> io::Result<()> {
         write!(output, "{}\r\n", fields.join(","))?;
     }
     Ok(())
-}
-
-/// A spreadsheet runs a field that starts like a formula, unless an apostrophe comes first.
-fn csv_field(text: &str) -> String {
-    let guard = if text.trim_start().starts_with(['=', '+', '-', '@']) { "'" } else { "" };
-    format!("\"{guard}{}\"", crate::text::printable(text).replace('"', "\"\""))
 }

@@ -21,6 +21,7 @@ mod analysis;
 #[doc(hidden)]
 pub mod groups;
 mod input;
+mod link;
 #[doc(hidden)]
 pub mod native;
 #[doc(hidden)]

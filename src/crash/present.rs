@@ -1,18 +1,11 @@
 //! A report for people: the facts that the page and the terminal show, and Markdown for a ticket.
 
 use super::{Frame, Origin, Report};
-use crate::text::{file_name, printable, printable_json};
+use crate::text::{file_name, printable, size};
 use std::fmt::Write;
 
 const MARKDOWN_FRAMES: usize = 30;
 const MAX_CALL_BYTES: usize = 72;
-
-/// A size with the unit that suits it.
-pub fn size(bytes: u64) -> String {
-    let units = [("GiB", 30), ("MiB", 20), ("KiB", 10)];
-    let unit = units.into_iter().find(|(_, shift)| bytes >> shift > 0);
-    unit.map_or(format!("{bytes} B"), |(name, shift)| format!("{:.1} {name}", bytes as f64 / (1u64 << shift) as f64))
-}
 
 fn duration(seconds: u64) -> String {
     match (seconds / 3600, seconds / 60 % 60) {
@@ -185,9 +178,4 @@ fn code_block<'a>(lines: impl Iterator<Item = &'a str>) -> String {
     let text: String = lines.map(|line| format!("{}\n", printable(line))).collect();
     let fence = fence(&text, 3);
     format!("{fence}\n{text}{fence}\n\n")
-}
-
-/// One line of JSON that cannot drive a terminal.
-pub fn json_line(value: &impl serde::Serialize) -> serde_json::Result<String> {
-    Ok(printable_json(&serde_json::to_string(value)?).into_owned() + "\n")
 }

@@ -4,8 +4,8 @@ pub use super::parse::log::{Log, Verbosity};
 
 use super::analysis::evidence::Evidence;
 use super::parse::log::Line;
-use super::parse::prefix;
 use super::{Aids, ReportFiles};
+use crate::text::prefix;
 use memchr::memmem;
 use serde::{Deserialize, Serialize};
 
@@ -15,6 +15,7 @@ const MAX_ROW_BYTES: usize = 2000;
 /// The indices of a report's logs among its members, with the game's own first.
 pub fn logs(files: &ReportFiles) -> Vec<usize> {
     let evidence = Evidence::new(files, Aids::default(), false);
+    // The order goes by the name of the game in the context.
     evidence.context();
     evidence.log_order()
 }

@@ -3,7 +3,8 @@
 use super::items::ItemShape;
 use super::layout::Key;
 use super::notebook::{Failure, Notebook};
-use crate::memory::{RangeSet, Reader, is_pointer, u64_at};
+use crate::bytes::u64_at;
+use crate::memory::{RangeSet, Reader, is_pointer};
 use crate::model::ObjectStorage;
 use std::ops::Range;
 

@@ -4,7 +4,8 @@ use super::array::ObjectArray;
 use super::layout::{Key, Layout};
 use super::names::RawName;
 use super::notebook::{Failure, PAST_A_LIMIT};
-use crate::memory::{RangeSet, Reader, u32_at, u64_at};
+use crate::bytes::{u32_at, u64_at};
+use crate::memory::{RangeSet, Reader};
 use crate::parallel;
 
 /// Seven times those of the largest known game.

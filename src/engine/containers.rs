@@ -1,6 +1,7 @@
 //! `TArray`, and the strings that are made of one.
 
-use crate::memory::{Reader, is_pointer, u32_at, u64_at};
+use crate::bytes::{u32_at, u64_at};
+use crate::memory::{Reader, is_pointer};
 use std::ops::Range;
 
 pub(crate) const ARRAY_SIZE: usize = 0x10;

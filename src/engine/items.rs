@@ -3,7 +3,8 @@
 
 use super::layout::Key;
 use super::notebook::Notebook;
-use crate::memory::{Reader, is_pointer, u32_at, u64_at};
+use crate::bytes::{u32_at, u64_at};
+use crate::memory::{Reader, is_pointer};
 
 const PROBED_SLOTS: usize = 64;
 const FEWEST_OBJECTS: usize = 12;

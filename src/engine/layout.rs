@@ -103,6 +103,10 @@ keys! {
 }
 
 impl Key {
+    pub fn is_address(self) -> bool {
+        matches!(self, Self::NamesAddress | Self::ObjectsAddress)
+    }
+
     /// The table and the name within it.
     pub fn parts(self) -> (&'static str, &'static str) {
         self.name().split_once('.').unwrap_or_default()

@@ -8,8 +8,10 @@ use super::layout::Key;
 use super::names::{NameSource, pool};
 use super::notebook::{Failure, Notebook};
 use super::vote::HOW_TO_GO_ON;
-use crate::memory::{Image, Reader, u32_at};
+use crate::bytes::u32_at;
+use crate::memory::{Image, Reader};
 use std::cell::OnceCell;
+use std::ops::Range;
 
 const MAX_SCANNED_BYTES: u64 = 2 << 30;
 const MAX_CANDIDATES: usize = 1 << 16;
@@ -26,18 +28,22 @@ const STALE_ADDRESS: &str = "Addresses change each time a program starts: correc
 const NOT_RUNNING: &str = "If it is an Unreal Engine program, it may still have been starting: wait for its main menu \
     and try again. If it is a launcher, take the game that it starts (usually *-Win64-Shipping.exe)";
 
+/// The first of `ranges`, as many as may be searched.
+pub(super) fn within_budget<'a>(ranges: impl Iterator<Item = &'a Range<u64>>) -> impl Iterator<Item = &'a Range<u64>> {
+    let mut total = 0;
+    ranges.take_while(move |range| {
+        total += range.end - range.start;
+        total <= MAX_SCANNED_BYTES
+    })
+}
+
 /// Calls `visit` with each stretch of the images' writable data, as words, and its address.
 pub(crate) fn scan_data<'a>(
     reader: &Reader,
     images: impl Iterator<Item = &'a Image>,
     mut visit: impl FnMut(u64, &[[u8; 8]]),
 ) {
-    let mut scanned = 0;
-    for range in images.flat_map(|image| &image.data) {
-        scanned += range.end - range.start;
-        if scanned > MAX_SCANNED_BYTES {
-            break;
-        }
+    for range in within_budget(images.flat_map(|image| &image.data)) {
         reader.scan(range.clone(), |address, bytes| visit(address, bytes.as_chunks().0));
     }
 }

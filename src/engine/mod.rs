@@ -28,7 +28,7 @@ use crate::model::{Inference, Model, Program, Runtime};
 use crate::parallel;
 use census::Census;
 use infer::Evidence;
-use infer::field::Declarations;
+use infer::field::OwnMembers;
 use infer::hierarchy::Hierarchy;
 use infer::object::ObjectSamples;
 use locate::Search;
@@ -148,7 +148,7 @@ impl<'a> Analyst<'a> {
         names: &mut NameSource,
         census: Census,
         types: &Hierarchy,
-        declarations: &[Declarations],
+        declarations: &[OwnMembers],
         torn_slots: &[u32],
     ) -> Result<NameIndex, Stopped> {
         let (reader, kept, index) = (self.reader, &mut self.kept, &mut NameIndex::default());
@@ -184,7 +184,7 @@ impl<'a> Analyst<'a> {
         Program { name, modules, code, ..Program::default() }
     }
 
-    fn infer_types(&mut self, known: &Evidence, program: &Program) -> Result<Vec<Declarations>, Stopped> {
+    fn infer_types(&mut self, known: &Evidence, program: &Program) -> Result<Vec<OwnMembers>, Stopped> {
         let declarations = self.notes.step("Find the properties", |notes| {
             let declarations = infer::field::read_declarations(known, notes)?;
             infer::property::settle(known, &declarations, notes)?;

@@ -55,8 +55,7 @@ impl Notebook {
     }
 
     pub fn record(&mut self, key: Key, value: u64, evidence: impl Into<String>) {
-        let is_address = matches!(key, Key::NamesAddress | Key::ObjectsAddress);
-        let source = if self.given(key) == Some(value) && !is_address { "set by the profile; " } else { "" };
+        let source = if self.given(key) == Some(value) && !key.is_address() { "set by the profile; " } else { "" };
         self.layout.set(key, value);
         self.evidence.insert(key, source.to_owned() + &evidence.into());
     }

@@ -2,7 +2,7 @@
 
 use super::containers::ArrayHeader;
 use super::layout::{Key, Layout};
-use super::locate::scan_data;
+use super::locate::{scan_data, within_budget};
 use crate::memory::{Image, RangeSet, Reader};
 use crate::model::{EngineVersion, Model, Release, StructKind};
 use crate::text::utf16_le;
@@ -58,11 +58,15 @@ fn from_version_struct(
             let (release, at) = ((word[0].into(), word[2].into()), address + position as u64 * 8);
             let string =
                 words.get(position + 2..position + 4).and_then(|string| ArrayHeader::parse(string.as_flattened()));
+            // The engine also keeps the oldest version that it is compatible with, which has a lower patch.
+            let is_better = match &found {
+                Some(EngineVersion::Stated { release: same, patch, .. }) => {
+                    *same == release && *patch < Some(word[4].into())
+                }
+                _ => true,
+            };
             let string = string.filter(|string| {
-                found.is_none()
-                    && string.count as usize <= LONGEST_BRANCH
-                    && is_release(release)
-                    && is_credible(release)
+                is_better && string.count as usize <= LONGEST_BRANCH && is_release(release) && is_credible(release)
             });
             let branch = string.and_then(|string| string.probe_string(reader));
             if let Some(branch) =
@@ -88,7 +92,7 @@ fn from_branch_string(
 ) -> Option<EngineVersion> {
     let start = memchr::memmem::Finder::new(b"+\0+\0U\0E\0");
     let mut best: Option<(u64, String, Release)> = None;
-    for range in images.iter().flat_map(|image| &image.constants) {
+    for range in within_budget(images.iter().flat_map(|image| &image.constants)) {
         reader.scan(range.clone(), |address, bytes| {
             for at in start.find_iter(bytes) {
                 let text = utf16_le(&bytes[at..bytes.len().min(at + 2 * LONGEST_BRANCH)]);

@@ -76,7 +76,7 @@ impl<const N: usize> Question<N> {
         Self { ties_are_harmless: true, ..self }
     }
 
-    /// The winner and its score on all of `samples`, without recording anything.
+    /// The best score on all of `samples`, without recording anything.
     pub fn trial<S>(&self, samples: &[S], judge: impl Fn([u64; N], &S) -> i32) -> Option<i64> {
         let score = |&candidate| samples.iter().map(|sample| i64::from(judge(candidate, sample))).sum();
         self.candidates.iter().map(score).max()

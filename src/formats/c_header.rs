@@ -63,8 +63,11 @@ impl<'a> Header<'a> {
     /// A C enum is as wide as an `int`, so members use a typedef and the values stand apart.
     fn enumerators(&mut self, id: EnumId) {
         let name = self.plan.enum_name(self.model, id);
-        let mut entries = self.plan.enumerators(self.model, id);
-        entries.retain(|&(_, value)| i32::try_from(value).is_ok());
+        let fits = |&(_, value): &(String, i64)| i32::try_from(value).is_ok();
+        let (entries, wide): (Vec<_>, Vec<_>) = self.plan.enumerators(self.model, id).into_iter().partition(fits);
+        for (entry, value) in wide {
+            _ = writeln!(self.early, "#define {} {value:#x}ULL", self.globals.claim(format!("{name}__{entry}")));
+        }
         if !entries.is_empty() {
             _ = writeln!(self.early, "enum {} {{", self.globals.claim(format!("{name}_Values")));
             for (entry, value) in entries {

@@ -47,7 +47,7 @@ fn facts(model: &Model, id: ObjectId) -> Vec<(&'static str, String)> {
         let definition = &model.structs[id];
         let list = |ids: Vec<StructId>| ids.into_iter().map(|it| model.struct_name(it)).collect::<Vec<_>>().join(", ");
         facts.extend([
-            ("Flags", names(super::kinds::flag_names(definition.kind), definition.flags)),
+            ("Flags", names(definition.kind.flag_names(), definition.flags)),
             ("Ancestors", list(model.lineage(id).skip(1).collect())),
             ("Interfaces", list(definition.interfaces.iter().map(|it| it.class).collect())),
             ("Default object", definition.default_object.map(|it| model.path(it)).unwrap_or_default()),

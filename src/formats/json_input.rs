@@ -11,6 +11,7 @@ use std::marker::PhantomData;
 const MAX_ITEMS: usize = 16 << 20;
 /// In one JSON object. A .jmap's record takes about 400 bytes while the file is read, however short it is.
 const MAX_ENTRIES: usize = 1 << 20;
+const TOO_MANY_ENTRIES: &str = "is past the limit";
 
 pub(super) fn read_text(file: &NamedSource) -> Result<String> {
     let mut bytes = read_bytes(file)?;
@@ -26,6 +27,8 @@ pub(super) fn read_text(file: &NamedSource) -> Result<String> {
 pub(super) fn explain(name: &str, format: &str, error: &serde_json::Error) -> Error {
     Error::Input(if error.is_eof() {
         format!("{name} is a {format} that was cut off at line {}; copy or dump it again", error.line())
+    } else if error.to_string().starts_with(TOO_MANY_ENTRIES) {
+        format!("{name} {TOO_MANY_ENTRIES} of {MAX_ENTRIES} objects; dump only the types, without --all")
     } else {
         format!("{name} is not a valid {format} ({error}); dump it again")
     })
@@ -47,7 +50,7 @@ pub(super) fn check_items(name: &str, count: usize) -> Result<()> {
     if count <= MAX_ITEMS {
         return Ok(());
     }
-    Err(Error::Input(format!("{name} lists over {MAX_ITEMS} items, the limit for an import; dump it again")))
+    Err(Error::Input(format!("{name} lists over {MAX_ITEMS} items, the limit for an import; dump only the types")))
 }
 
 /// The members of a JSON object, in the file's order.
@@ -73,7 +76,7 @@ impl<'de, K: Deserialize<'de>, V: Deserialize<'de>> Visitor<'de> for EntriesVisi
         let mut entries = Vec::with_capacity(1);
         while let Some(entry) = map.next_entry()? {
             if entries.len() == MAX_ENTRIES {
-                return Err(A::Error::custom(format_args!("it is past the limit of {MAX_ENTRIES} objects")));
+                return Err(A::Error::custom(TOO_MANY_ENTRIES));
             }
             entries.push(entry);
         }

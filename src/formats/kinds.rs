@@ -1,7 +1,6 @@
 //! Kinds of properties and types, as several formats need them.
 
-use crate::model::flags::{self, FlagNames};
-use crate::model::{EnumId, Model, PropertyKind, StructId, StructKind};
+use crate::model::{EnumId, Model, PropertyKind, StructId};
 use std::collections::BTreeSet;
 
 /// The kinds that have nothing nested in them, and at most one class, struct or signature.
@@ -25,18 +24,4 @@ pub(super) fn enumeration(kind: PropertyKind) -> Option<EnumId> {
 pub(super) fn unknown_names(model: &Model) -> Vec<String> {
     let unknown = model.properties.ids().filter(|&id| matches!(model.properties[id].kind, PropertyKind::Unknown(_)));
     unknown.map(|id| model.kind_name(id).into_owned()).collect::<BTreeSet<_>>().into_iter().collect()
-}
-
-/// An enumerator's name without its `Enum::`.
-pub(super) fn bare_enumerator(name: &str) -> &str {
-    name.rsplit("::").next().unwrap_or(name)
-}
-
-/// The family of `Struct::flags`.
-pub(super) fn flag_names(kind: StructKind) -> FlagNames {
-    match kind {
-        StructKind::Class => flags::CLASS,
-        StructKind::ScriptStruct => flags::STRUCT,
-        StructKind::Function => flags::FUNCTION,
-    }
 }

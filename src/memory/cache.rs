@@ -13,7 +13,7 @@ const GENERATION: usize = (64 << 20) / PAGE;
 pub(crate) enum Retention {
     /// Old pages make room for new ones.
     Recent,
-    /// A page stays as it was first read, so that a capture writes the very bytes that it checked.
+    /// A page stays as it was read unless it is forgotten, so that a capture writes the very bytes that it checked.
     Everything,
 }
 

@@ -1,6 +1,7 @@
 //! The parts of a loaded module, from page protections and from its PE headers.
 
-use super::{ADDRESS_LIMIT, Module, PAGE, PdbId, RangeSet, Reader, u32_at};
+use super::{ADDRESS_LIMIT, Module, PAGE, PdbId, RangeSet, Reader};
+use crate::bytes::u32_at;
 use object::LittleEndian as LE;
 use object::pe::{self, ImageDebugDirectory, ImageDosHeader, ImageNtHeaders64};
 use object::read::pe::ImageNtHeaders;

@@ -1,7 +1,8 @@
 //! A full-memory minidump, read by slices: these reach 25 GB.
 
 use super::image::product_version;
-use super::{ADDRESS_LIMIT, Memory, Module, PAGE, Region, u32_at, u64_at};
+use super::{ADDRESS_LIMIT, MAX_MODULES, Memory, Module, PAGE, Region};
+use crate::bytes::{u32_at, u64_at};
 use crate::minidump::{Directory, MEMORY_64_LIST, MODULE_LIST, MODULE_SIZE, SYSTEM_INFO, Span, counted_records};
 use crate::text::file_name;
 use crate::{ByteSource, Error, Result};
@@ -11,7 +12,6 @@ use std::sync::{Arc, OnceLock};
 pub(crate) use crate::minidump::MAGIC;
 
 const MEMORY_INFO_LIST: u32 = 16;
-const MAX_MODULES: usize = 8192;
 const X86: u16 = 0;
 const ARM32: u16 = 5;
 const WRITABLE_PROTECTIONS: u32 = 0x04 | 0x08 | 0x40 | 0x80;

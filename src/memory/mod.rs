@@ -19,6 +19,9 @@ use std::ops::Range;
 pub const PAGE: usize = 4096;
 /// No user-mode address is this high. Adding an offset to one below it cannot overflow.
 pub(crate) const ADDRESS_LIMIT: u64 = 1 << 48;
+pub(crate) const MAX_MODULES: usize = 8192;
+/// From this [`Memory::cheap_gap`] on, calls are worth gathering and reading ahead for.
+pub(crate) const SLOW_GAP: usize = 64 << 10;
 
 /// Readable memory. Both flags are false where the protection is unknown.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -64,12 +67,4 @@ pub(crate) fn is_pointer(word: u64) -> bool {
 
 pub(crate) fn page_start(address: u64) -> u64 {
     address & !(PAGE as u64 - 1)
-}
-
-pub(crate) fn u32_at(bytes: &[u8], offset: usize) -> Option<u32> {
-    bytes.get(offset..)?.first_chunk().copied().map(u32::from_le_bytes)
-}
-
-pub(crate) fn u64_at(bytes: &[u8], offset: usize) -> Option<u64> {
-    bytes.get(offset..)?.first_chunk().copied().map(u64::from_le_bytes)
 }

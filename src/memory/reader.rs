@@ -2,7 +2,7 @@
 //! pages, so callers gather a whole level's addresses and read them in one wave.
 
 use super::cache::{Cache, Page};
-use super::{ADDRESS_LIMIT, Memory, PAGE, RangeSet, Retention, is_pointer, page_start};
+use super::{ADDRESS_LIMIT, Memory, PAGE, RangeSet, Retention, SLOW_GAP, is_pointer, page_start};
 use crate::parallel;
 use std::ops::Range;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -10,6 +10,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 const LONGEST_READ: u64 = 1 << 20;
 /// What a slow source is asked for at least, since later waves tend to land close to earlier ones.
 const SLOW_SOURCE_GRANULE: u64 = 64 << 10;
+const MOST_WIDENED: usize = 256;
 /// How much a slow source is told to expect at a time.
 const EXPECTED_BYTES: u64 = 8 << 20;
 const PAGE_BYTES: u64 = PAGE as u64;
@@ -32,7 +33,7 @@ pub(crate) struct Reader {
 
 impl Reader {
     pub fn new(memory: Arc<dyn Memory>, retention: Retention) -> Self {
-        let is_slow = memory.cheap_gap() as u64 >= SLOW_SOURCE_GRANULE;
+        let is_slow = memory.cheap_gap() >= SLOW_GAP;
         Self { memory, retention, is_slow, state: Mutex::new(State { cache: Cache::new(retention), probes: None }) }
     }
 
@@ -154,16 +155,22 @@ impl Reader {
 
     /// Brings ranges into the cache with as few reads as their spacing allows.
     pub fn prefetch(&self, ranges: impl IntoIterator<Item = Range<u64>>) {
-        let granule = if self.is_slow { SLOW_SOURCE_GRANULE } else { PAGE_BYTES };
         let possible = ranges.into_iter().filter(|range| !range.is_empty() && range.end <= ADDRESS_LIMIT);
-        // Both granules are powers of two.
-        self.load(
-            possible.map(|range| range.start & !(granule - 1)..(range.end + granule - 1) & !(granule - 1)).collect(),
-        );
+        let mut pages = RangeSet::default();
+        possible.for_each(|range| pages.add_pages(range));
+        let mut pages = pages.into_sorted();
+        // A large wave would not fit in the cache if it were widened.
+        if self.is_slow && pages.len() <= MOST_WIDENED {
+            let widen = |range: Range<u64>| {
+                range.start - range.start % SLOW_SOURCE_GRANULE..range.end.next_multiple_of(SLOW_SOURCE_GRANULE)
+            };
+            pages = pages.into_iter().map(widen).collect::<RangeSet>().into_sorted();
+        }
+        self.load(pages);
     }
 
-    fn load(&self, ranges: RangeSet) {
-        let pages = ranges.into_sorted().into_iter().flat_map(|range| range.step_by(PAGE));
+    fn load(&self, ranges: Vec<Range<u64>>) {
+        let pages = ranges.into_iter().flat_map(|range| range.step_by(PAGE));
         let missing: Vec<u64> = {
             let cache = &mut self.state().cache;
             pages.take(cache.room()).filter(|&page| cache.get(page).is_none()).collect()

@@ -1,13 +1,14 @@
 //! The union of several snapshots of one build.
 //!
-//! An object is the same in two snapshots if its path and kind are. The first snapshot that has it supplies it.
+//! An object is the same in two snapshots if its path and kind are. The first snapshot that has it supplies it,
+//! and the first that also has values supplies those.
 
 use super::*;
 use crate::{Error, Result};
 use rustc_hash::FxHashMap;
 use std::mem::{Discriminant, discriminant};
 
-/// An address in the merged model carries the number of its snapshot from this bit up.
+/// The address of bytecode in the merged model carries the number of its snapshot from this bit up.
 const SOURCE_SHIFT: u32 = 56;
 const MAX_SOURCES: usize = 256;
 
@@ -26,8 +27,12 @@ pub fn merge(mut models: Vec<Model>) -> Result<Model> {
     if let Some(full) = models.iter().find(|model| model.has_values()) {
         merged.program.origin = full.program.origin;
     }
+    for (number, model) in (1..).zip(&models) {
+        merged.problems.extend(model.problems.iter().map(|problem| format!("input {number}: {problem}")));
+    }
+    let (names, objects, origins) = Default::default();
     let mut merger =
-        Merger { merged, names: FxHashMap::default(), objects: FxHashMap::default(), origins: Table::default() };
+        Merger { merged, names, objects, origins, has_values: models.iter().map(Model::has_values).collect() };
     let sources = models.into_iter().enumerate().map(|(number, model)| merger.add(number, model));
     let sources = sources.collect::<Result<_>>()?;
     merger.merged.values = Some(Box::new(MergedValues { sources, origins: merger.origins }));
@@ -69,8 +74,10 @@ struct Merger {
     names: FxHashMap<String, NameId>,
     /// With the number of the last snapshot that matched it.
     objects: FxHashMap<Identity, (ObjectId, usize)>,
-    /// The snapshot that supplied each object, and its id there.
+    /// The snapshot that supplies each object's values, and its id there.
     origins: Table<ObjectId, (usize, ObjectId)>,
+    /// By snapshot.
+    has_values: Vec<bool>,
 }
 
 /// One snapshot, and what its ids became.
@@ -130,6 +137,9 @@ impl Merger {
             }
             let known = source.objects[id].or(self.objects.get(&identity).map(|&(merged, _)| merged));
             let merged = known.unwrap_or_else(|| self.declare(number, source, id));
+            if self.has_values[number] && !self.has_values[self.origins[merged].0] {
+                self.origins[merged] = (number, id);
+            }
             self.objects.insert(identity, (merged, number));
             source.objects[id] = Some(merged);
         }
@@ -175,7 +185,6 @@ impl Merger {
         let old = self.merged.structs[id].clone();
         let properties = old.properties.iter().map(|&member| self.property(source, member, id)).collect();
         let structure = |it| source.structure(&self.merged, Some(it));
-        let tag = (self.origins[object].0 as u64) << SOURCE_SHIFT;
         self.merged.structs[id] = Struct {
             object,
             properties,
@@ -188,7 +197,7 @@ impl Merger {
                 .collect(),
             default_object: source.object(old.default_object),
             native_code: old.native_code.map(|address| self.rebase(source, address)),
-            script: old.script.start | tag..old.script.end | tag,
+            script: 0..0,
             ..old
         };
     }
@@ -230,6 +239,11 @@ impl Merger {
     /// Pairs a type's members with those of the merged type, which an earlier snapshot may have supplied.
     fn match_members(&mut self, number: usize, source: &mut Source, id: StructId) -> Result<()> {
         let Some(merged_id) = source.structure(&self.merged, Some(id)) else { return Ok(()) };
+        // Bytecode counts as a value.
+        if self.has_values[number] && self.origins[self.merged.structs[merged_id].object].0 == number {
+            let (script, tag) = (&source.model.structs[id].script, (number as u64) << SOURCE_SHIFT);
+            self.merged.structs[merged_id].script = script.start | tag..script.end | tag;
+        }
         let (own, kept) = (&source.model.structs[id], &self.merged.structs[merged_id]);
         let place =
             |model: &Model, it: PropertyId| (model.property_name(it).to_lowercase(), model.properties[it].offset);
@@ -275,7 +289,7 @@ impl Source {
 
     fn structure(&self, merged: &Model, id: Option<StructId>) -> Option<StructId> {
         let object = self.objects[self.model.structs[id?].object]?;
-        if let ObjectKind::Struct(id) = merged.objects[object].kind { Some(id) } else { None }
+        merged.objects[object].kind.as_struct()
     }
 
     fn enumeration(&self, merged: &Model, id: EnumId) -> Option<EnumId> {

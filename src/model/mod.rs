@@ -7,7 +7,6 @@ mod merge;
 mod names;
 mod paths;
 mod program;
-pub mod query;
 mod runtime;
 mod types;
 mod value;

@@ -2,7 +2,7 @@
 //!
 //! An `Option` here is `None` where the input does not say, as with most of an imported .usmap.
 
-use super::{EnumId, Name, ObjectId, PropertyId, StructId};
+use super::{EnumId, Name, ObjectId, PropertyId, StructId, flags};
 use std::ops::Range;
 
 /// One live object. Every type is an object too.
@@ -30,6 +30,12 @@ pub enum ObjectKind {
     Enum(EnumId),
     /// A property, in engines where those are objects.
     Property,
+}
+
+impl ObjectKind {
+    pub fn as_struct(self) -> Option<StructId> {
+        if let Self::Struct(id) = self { Some(id) } else { None }
+    }
 }
 
 /// A class, script struct or function.
@@ -82,6 +88,22 @@ pub enum StructKind {
     Class,
     ScriptStruct,
     Function,
+}
+
+impl StructKind {
+    /// The family of `Struct::flags`.
+    pub fn flag_names(self) -> flags::FlagNames {
+        match self {
+            Self::Class => flags::CLASS,
+            Self::ScriptStruct => flags::STRUCT,
+            Self::Function => flags::FUNCTION,
+        }
+    }
+}
+
+/// An enum entry's name without its `Enum::`.
+pub fn unqualified(name: &str) -> &str {
+    name.rsplit_once("::").map_or(name, |(_, last)| last)
 }
 
 /// An interface that a class implements.

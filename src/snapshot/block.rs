@@ -1,7 +1,7 @@
 //! One block: a table of ranges, then their bytes, deflated together.
 
 use super::IndexEntry;
-use crate::memory::u32_at;
+use crate::bytes::u32_at;
 use flate2::write::DeflateEncoder;
 use flate2::{Compression, Decompress, FlushDecompress, Status};
 use std::io::{self, Write};

@@ -2,10 +2,10 @@
 
 use super::block::checksum;
 use crate::ByteSource;
+use crate::memory::SLOW_GAP;
 use std::ops::Range;
 use std::sync::{Arc, Mutex, PoisonError};
 
-const SLOW_GAP: usize = 64 << 10;
 /// Blocks are mostly wanted in order, so each read that continues the last is twice as long, up to this.
 const LONGEST_WINDOW: u64 = 4 << 20;
 const LONGEST_DOWNLOAD: u64 = 512 << 10;

@@ -3,7 +3,8 @@
 use super::block::{self, Block};
 use super::file::BlockFile;
 use super::{FORMAT_VERSION, HEADER_SIZE, INDEX_ENTRY_SIZE, IndexEntry, Metadata};
-use crate::memory::{ADDRESS_LIMIT, Memory, Module, PAGE, Region, page_start, u32_at, u64_at};
+use crate::bytes::{u32_at, u64_at};
+use crate::memory::{ADDRESS_LIMIT, MAX_MODULES, Memory, Module, PAGE, Region, page_start};
 use crate::{ByteSource, Error, Result};
 use flate2::read::DeflateDecoder;
 use std::collections::{BTreeSet, VecDeque};
@@ -15,7 +16,6 @@ const LARGEST_CATALOGUE: u32 = 64 << 20;
 const LARGEST_STORED_BLOCK: u32 = 3 << 20;
 const CACHED_BYTES: usize = 24 << 20;
 const MAX_CACHED_BLOCKS: usize = 256;
-const MAX_MODULES: usize = 8192;
 
 pub(crate) struct Snapshot {
     pub metadata: Metadata,
@@ -204,7 +204,7 @@ impl Snapshot {
         Arc::new(View { snapshot: self.clone(), read: Self::read_everything })
     }
 
-    fn losses(&self) -> Vec<String> {
+    pub fn losses(&self) -> Vec<String> {
         let lost = self.state().lost.clone();
         let layers =
             [(0..self.structure_blocks, "names and types"), (self.structure_blocks..self.index.len(), "values")];

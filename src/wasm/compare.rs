@@ -2,8 +2,8 @@
 
 use super::snapshot::{Answer, replace, rows, stale, with_explorer};
 use super::to_js;
-use crate::model::query::diff::{Diff, diff};
-use crate::model::query::{Explorer, Page, contains_folded, window};
+use crate::query::diff::{Diff, diff};
+use crate::query::{Explorer, Page, contains_folded, window};
 use serde::Serialize;
 use std::cell::RefCell;
 use wasm_bindgen::prelude::*;

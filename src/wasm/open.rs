@@ -3,7 +3,7 @@
 use super::source::{Input, named_sources, with_lone_file_checked, with_reads_checked};
 use super::{parts, progress, snapshot, to_js};
 use crate::model::Model;
-use crate::model::query::{Explorer, InferenceView};
+use crate::query::{Explorer, InferenceView};
 use crate::{Error, NamedSource, Options, crash, formats, input, unpack};
 use serde::Serialize;
 use wasm_bindgen::prelude::*;

@@ -3,11 +3,11 @@
 use super::open::open_model;
 use super::source::{Input, named_sources, with_reads_checked};
 use super::{parts, to_js};
-use crate::crash::{self, Aids, Report, present};
+use crate::crash::{self, Aids, Report};
 use crate::formats;
-use crate::model::query::Explorer;
-use crate::model::query::diff::diff;
 use crate::model::{Model, ObjectId};
+use crate::query::Explorer;
+use crate::query::diff::diff;
 use js_sys::Array;
 use wasm_bindgen::prelude::*;
 
@@ -58,7 +58,7 @@ pub(super) fn read_crashes(inputs: Vec<Input>) -> Result<JsValue, JsError> {
     let (mut reports, mut failures) = (Vec::new(), Vec::from_iter(found.failures.iter().map(ToString::to_string)));
     for candidate in &found.reports {
         match candidate.unpack().and_then(|files| Report::read(&files, Aids::default())) {
-            Ok(report) => reports.push(present::json_line(&report)?),
+            Ok(report) => reports.push(crate::text::json_line(&report)?),
             Err(error) => failures.push(error.to_string()),
         }
     }

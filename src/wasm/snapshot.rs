@@ -2,8 +2,8 @@
 
 use super::source::with_reads_checked;
 use super::{compare, to_js};
-use crate::model::query::{Explorer, SharedType};
 use crate::model::{Id, Model, ObjectId};
+use crate::query::{Explorer, SharedType};
 use serde::Serialize;
 use serde_wasm_bindgen::from_value;
 use std::cell::RefCell;

@@ -3,7 +3,7 @@
 use crate::query::{explore, explore_bytes};
 use test_engine::Graph;
 use uescope::formats::{ExportOptions, Format, export_to_stream};
-use uescope::model::query::diff::{Change, diff};
+use uescope::query::diff::{Change, diff};
 
 fn lines(changes: &[Change]) -> Vec<String> {
     changes.iter().map(|change| format!("{} {change}", change.path.rsplit('.').next().unwrap())).collect()

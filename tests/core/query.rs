@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use test_engine::{Graph, Layout, build};
 use uescope::model::ObjectId;
-use uescope::model::query::{Explorer, Kind, ListKind, Measure, Span, TreeKind, ValueRequest};
+use uescope::query::{Explorer, Kind, ListKind, Measure, Span, TreeKind, ValueRequest};
 use uescope::{NamedSource, Options};
 
 const KEEPER: &str = "/Game/Maps/Island.Island:PersistentLevel:BP_Keeper_C_0";

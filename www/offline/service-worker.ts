@@ -11,9 +11,9 @@ const ownFiles = new Set([...BUILD.essential, ...BUILD.optional].map(absolute));
 async function keepEssentials(): Promise<void> {
   const cache = await caches.open(cacheName);
   await cache.addAll(BUILD.essential.map((file) => new Request(file, { cache: "no-cache" })));
-  await self.skipWaiting();
 }
 
+/** This waits until the last tab of an older build is closed, since such a tab may yet need its parts. */
 async function dropOlderBuilds(): Promise<void> {
   const older = (await caches.keys()).filter((name) => name.startsWith(cachePrefix) && name !== cacheName);
   await Promise.all(older.map((name) => caches.delete(name)));

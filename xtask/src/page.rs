@@ -20,6 +20,7 @@ pub fn bundle() -> Result<()> {
     make_samples(&Path::new(GENERATED).join("public/samples"))?;
     setup::npm_packages()?;
     shell::npm("build").run()?;
+    gather_for_npm()?;
     pack_for_npm()
 }
 
@@ -28,8 +29,12 @@ pub fn npm_archive() -> PathBuf {
     shell::target().join(concat!("npm/uescope-", env!("CARGO_PKG_VERSION"), ".tgz"))
 }
 
-fn pack_for_npm() -> Result<()> {
-    let folder = npm_archive().with_file_name("package");
+pub fn npm_folder() -> PathBuf {
+    npm_archive().with_file_name("package")
+}
+
+fn gather_for_npm() -> Result<()> {
+    let folder = npm_folder();
     shell::empty_folder(&folder)?;
     shell::npm("package").arg("--outDir").arg(&folder).run()?;
     for file in ["core.js", "core_bg.wasm", "part-files.js"] {
@@ -39,9 +44,12 @@ fn pack_for_npm() -> Result<()> {
     for file in ["npm/package.json", "npm/README.md", "LICENSE-APACHE", "LICENSE-MIT"] {
         shell::copy_into(file.as_ref(), &folder)?;
     }
-    let npm = || Command::new(shell::NPM);
-    npm().args(["pkg", "set", concat!("version=", env!("CARGO_PKG_VERSION"))]).current_dir(&folder).run()?;
-    npm().args(["pack", "--silent", "--pack-destination", ".."]).current_dir(&folder).run()
+    let version = concat!("version=", env!("CARGO_PKG_VERSION"));
+    Command::new(shell::NPM).args(["pkg", "set", version]).current_dir(folder).run()
+}
+
+pub fn pack_for_npm() -> Result<()> {
+    Command::new(shell::NPM).args(["pack", "--silent", "--pack-destination", ".."]).current_dir(npm_folder()).run()
 }
 
 fn make_samples(folder: &Path) -> Result<()> {

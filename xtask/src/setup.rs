@@ -2,13 +2,22 @@
 
 use crate::shell::{self, Run};
 use anyhow::{Result, ensure};
-use std::fs;
 use std::process::Command;
+use std::{env, fs};
 
 /// A program, by any of its names, and the Debian packages that provide it.
 pub struct Tool {
     programs: &'static [&'static str],
     packages: &'static [&'static str],
+}
+
+impl Tool {
+    fn is_installed(&self) -> bool {
+        // The browser tests also take a path from CHROMIUM or FIREFOX.
+        let is_named =
+            |name: &str| ["chromium", "firefox"].contains(&name) && env::var_os(name.to_uppercase()).is_some();
+        self.programs.iter().any(|name| shell::is_on_path(name) || is_named(name))
+    }
 }
 
 pub const MINGW_GCC: &str = "x86_64-w64-mingw32-gcc";
@@ -35,7 +44,7 @@ pub const TEST_TOOLS: &[Tool] = &[
 pub const MEASURING: &[Tool] = &[Tool { programs: &["time"], packages: &["time"] }];
 
 pub fn install<'a>(tools: impl IntoIterator<Item = &'a Tool>) -> Result<()> {
-    let missing = tools.into_iter().filter(|tool| !tool.programs.iter().any(|name| shell::is_on_path(name)));
+    let missing = tools.into_iter().filter(|tool| !tool.is_installed());
     let packages: Vec<&str> = missing.flat_map(|tool| tool.packages).copied().collect();
     if packages.is_empty() {
         return Ok(());

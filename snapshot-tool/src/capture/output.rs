@@ -15,9 +15,15 @@ To share it, make a copy without values: snapshot-tool capture --types-only --fr
 const HOLDS_TYPES: &str =
     "It holds names, types and object headers, and no values. The names can still tell what was loaded.";
 
-/// A diagnostic snapshot is written too, and then counts as a failure.
+/// A diagnostic snapshot is written too, though over no other file, and then counts as a failure.
 pub fn save(capture: Capture, output: Option<&Path>) -> Result<()> {
-    let path = output.map_or_else(|| free_name(&capture), Path::to_owned);
+    let path = match (output, &capture.outcome) {
+        (Some(taken), Outcome::Diagnostic(_)) if taken.is_file() => {
+            free_name(&capture, taken.parent().unwrap_or(taken))
+        }
+        (Some(path), _) => path.to_owned(),
+        (None, _) => free_name(&capture, Path::new("")),
+    };
     files::write_whole(&path, |out| Ok(out.write_all(&capture.bytes)?))?;
     let (name, size) = (path.to_string_lossy(), DecimalBytes(capture.bytes.len() as u64));
     let name = printable(&name);
@@ -47,7 +53,7 @@ pub fn save(capture: Capture, output: Option<&Path>) -> Result<()> {
 }
 
 /// A name after the program that replaces no earlier snapshot.
-fn free_name(capture: &Capture) -> PathBuf {
+fn free_name(capture: &Capture, folder: &Path) -> PathBuf {
     let program = capture.program.as_str();
     let stem = match program.rsplit_once('.') {
         Some((stem, extension)) if extension.eq_ignore_ascii_case("exe") => stem,
@@ -61,7 +67,7 @@ fn free_name(capture: &Capture) -> PathBuf {
     };
     let (wanted, mut names) = (format!("{stem}{kind}.uesnap"), FileNames::default());
     loop {
-        let path = PathBuf::from(names.claim(&wanted));
+        let path = folder.join(names.claim(&wanted));
         if path.symlink_metadata().is_err() {
             return path;
         }

@@ -58,6 +58,7 @@ pub fn extract(ExtractArguments { input, output }: ExtractArguments) -> Result<(
 }
 
 pub fn pack(arguments: PackArguments) -> Result<()> {
+    files::ensure_not_input(&arguments.output, [&arguments.input]);
     let mut report = inputs::one_report(&arguments.input)?;
     warn_of(&report.source, &Summary::read(&report, Aids::default())?.1);
     let mut changes = Vec::new();

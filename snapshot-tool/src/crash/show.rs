@@ -7,7 +7,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 use uescope::NamedSource;
 use uescope::crash::{Aids, Content, Error, Report, ReportFiles, SymbolState, present};
-use uescope::text::printable;
+use uescope::text::{json_line, printable, size};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -40,7 +40,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
     let reports = candidates.iter().map(|candidate| read(&candidate.unpack()?, aids, &arguments.profile));
     inputs::each_read(reports, |report| {
         if arguments.json {
-            write!(out, "{}", present::json_line(&report)?)?;
+            write!(out, "{}", json_line(&report)?)?;
         } else if arguments.markdown {
             write!(out, "{separator}{}", present::markdown(&report))?;
         } else {
@@ -114,10 +114,7 @@ fn lines(report: &Report, with_symbols: bool) -> Vec<String> {
     section("Logged just before", logged.collect());
     let game_data = report.game_data.iter().map(|entry| format!("{} = {}", entry.name, clipped(&entry.value)));
     section("Game data", game_data.collect());
-    section(
-        "Files",
-        report.files.iter().map(|file| format!("{:>10}  {}", present::size(file.size), file.name)).collect(),
-    );
+    section("Files", report.files.iter().map(|file| format!("{:>10}  {}", size(file.size), file.name)).collect());
     lines
 }
 

@@ -4,4 +4,4 @@ mod input;
 mod output;
 
 pub use input::open;
-pub use output::write_whole;
+pub use output::{ensure_not_input, folder_of, write_whole};

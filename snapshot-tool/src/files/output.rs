@@ -2,9 +2,10 @@
 
 use crate::interrupt::{self, Cleanup};
 use anyhow::{Context, Result, ensure};
+use clap::error::ErrorKind;
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use tempfile::NamedTempFile;
 
 /// Writes beside `path` and renames at the end, so that a failure or an interrupt leaves the old file or none.
@@ -22,10 +23,24 @@ pub fn write_whole<T>(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<
     choose_and_write().with_context(|| format!("cannot write {}", path.display()))
 }
 
-fn replace<T>(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<T>) -> Result<T> {
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    // Otherwise the error would name the temporary file.
+/// Exits as for any other misuse if it is.
+pub fn ensure_not_input<'a>(output: &Path, inputs: impl IntoIterator<Item = &'a PathBuf>) {
+    let existing = output.canonicalize().ok().filter(|path| path.is_file());
+    if existing.is_some() && inputs.into_iter().any(|input| input.canonicalize().ok() == existing) {
+        clap::Error::raw(ErrorKind::ArgumentConflict, "the output would replace an input; choose another name\n")
+            .exit();
+    }
+}
+
+/// The folder that an output will lie in. If it were not checked, the error would name a temporary file.
+pub fn folder_of(output: &Path) -> Result<&Path> {
+    let folder = output.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     ensure!(folder.is_dir(), "there is no folder {}; create it first", folder.display());
+    Ok(folder)
+}
+
+fn replace<T>(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<T>) -> Result<T> {
+    let folder = folder_of(path)?;
     #[cfg(target_os = "linux")]
     if let Some(file) = unnamed::create(folder) {
         let result = fill(&file, write)?;

@@ -57,7 +57,7 @@ pub fn add(report: &mut Report, evidence: &Evidence) {
         .unwrap_or_else(|| evidence.listed_modules());
     report.threads = threads(report, evidence);
     report.thread = report.threads.iter().find(|thread| thread.crashed).and_then(|thread| thread.name.clone());
-    report.comment = context.get("UserDescription").filter(|text| text != "Sent in the unattended mode");
+    report.comment = context.get("UserDescription").filter(|text| text != crate::crash::parse::context::NO_COMMENT);
     if let Some(log) = evidence.log() {
         let gpu_loss = report.gpu_crash.as_ref().and_then(|_| gpu::first_logged(log));
         let lead_up = log.lead_up(gpu_loss.or(evidence.logged_failure().map(|failure| failure.position)));

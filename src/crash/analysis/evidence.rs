@@ -1,6 +1,6 @@
 //! The members of one report, each parsed on first use. Most reports are grouped from their context alone.
 
-use super::Aids;
+use super::{Aids, gpu};
 use crate::crash::Content;
 use crate::crash::input::{Member, ReportFiles};
 use crate::crash::native::minidump::Minidump;
@@ -156,15 +156,15 @@ impl<'a> Evidence<'a> {
         Some(["UE4-", "UE5-", "UE-"].iter().find_map(|prefix| name.strip_prefix(prefix)).unwrap_or(&name).to_owned())
     }
 
-    /// The indices of the logs, with the game's own first.
+    /// The indices of the logs, with the game's own first. The game's name counts only once `context` has been
+    /// called, which may itself need a log.
     pub fn log_order(&self) -> Vec<usize> {
         let game = self.context.get().and_then(Self::game).unwrap_or_default().to_lowercase();
         let members = &self.files.members;
         let mut logs: Vec<usize> = (0..members.len()).filter(|&index| members[index].is(Content::Log)).collect();
         logs.sort_by_key(|&index| {
             let name = members[index].name.to_lowercase();
-            let is_other = name.contains("-backup-") || name.starts_with("crashreportclient");
-            (name != format!("{game}.log"), is_other, !name.starts_with(&game), name)
+            (name != format!("{game}.log"), members[index].is_side_log(), !name.starts_with(&game), name)
         });
         logs
     }
@@ -187,7 +187,10 @@ impl<'a> Evidence<'a> {
         };
         let outlived = |failure: &Failure| {
             let fault = || self.dump().and_then(|dump| dump.exception.as_ref());
-            failure.is_ensure && !self.has_context() && fault().is_some_and(|fault| !fault.is_raised_by_engine())
+            let lost_gpu = || self.log().and_then(gpu::first_logged).is_some_and(|line| line > failure.position);
+            failure.is_ensure
+                && !self.has_context()
+                && (fault().is_some_and(|fault| !fault.is_raised_by_engine()) || lost_gpu())
         };
         self.failure
             .get_or_init(|| self.log()?.failure().filter(|failure| is_this_one(failure) && !outlived(failure)))

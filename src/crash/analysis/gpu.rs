@@ -2,8 +2,9 @@
 
 use super::evidence::Evidence;
 use crate::crash::parse::log::Log;
-use crate::crash::parse::{breadcrumbs, hex, prefix};
+use crate::crash::parse::{breadcrumbs, hex};
 use crate::crash::report::GpuCrash;
+use crate::text::prefix;
 
 /// `DXGI_ERROR_DEVICE_REMOVED` comes last: it is what any call returns once another of these has happened.
 const REASONS: [(u32, &str, &str); 6] = [

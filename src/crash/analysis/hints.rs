@@ -2,8 +2,8 @@
 
 use super::evidence::Evidence;
 use super::names::stable_module;
-use crate::crash::present::size;
 use crate::crash::report::{Frame, Kind, Origin, Report};
+use crate::text::size;
 
 /// Code that is loaded into a game from outside: how its modules' names start, and what it is.
 const GUESTS: [(&str, &str); 5] = [

@@ -38,7 +38,7 @@ pub fn stable_function(name: &str) -> String {
 pub fn stable_words(text: &str, count: usize) -> String {
     const MAX_TEXT_BYTES: usize = 2048;
     // Masking first keeps the result the same after scrubbing.
-    let text = scrub::mask(crate::crash::parse::prefix(text, MAX_TEXT_BYTES));
+    let text = scrub::mask(crate::text::prefix(text, MAX_TEXT_BYTES));
     let mut words: Vec<&str> = Vec::new();
     let mut quote = None;
     for word in text.split_whitespace() {

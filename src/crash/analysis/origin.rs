@@ -55,7 +55,7 @@ pub struct Project<'a> {
     evidence: &'a Evidence<'a>,
     game: String,
     executable: String,
-    modules: OnceCell<Vec<(String, bool)>>,
+    modules: OnceCell<FxHashMap<String, bool>>,
     /// Thousands of frames lie in a few dozen modules.
     origins: RefCell<FxHashMap<String, Origin>>,
 }
@@ -134,9 +134,9 @@ impl<'a> Project<'a> {
             let listed = self.evidence.listed_modules();
             let place = |module: &Module| (stable_module(&module.name), file_origin(&module.path) == Origin::Game);
             let all = if listed.is_empty() { self.evidence.dump_modules() } else { &listed };
-            all.iter().filter(|module| module.path.contains(['/', '\\'])).map(place).collect()
+            all.iter().rev().filter(|module| module.path.contains(['/', '\\'])).map(place).collect()
         });
-        modules.iter().find(|(name, _)| name == module).map(|found| found.1)
+        modules.get(module).copied()
     }
 
     fn is_game_class(&self, function: &str) -> bool {

@@ -4,9 +4,9 @@ use super::names::stable_function;
 use super::origin::file_origin;
 use super::signature::{self, blamed, is_shared_source, place_is_arbitrary, stable_pass, telling_frames};
 use crate::crash::parse::message::Message;
-use crate::crash::parse::prefix;
 use crate::crash::report::{Kind, Origin, Report};
 use crate::text::file_name;
+use crate::text::prefix;
 
 const MAX_PART_BYTES: usize = 100;
 

@@ -95,11 +95,15 @@ impl Archives {
         self.admit(file, depth)?;
         let bytes = file.bytes.clone();
         let open = move || MultiGzDecoder::new(SourceCursor::new(bytes.clone()));
+        let explain = |error: io::Error| io::Error::other(format!("it is cut off or damaged ({error}); copy it again"));
         // Its size is only known by inflating all of it, which a large file of another kind is spared.
-        if matches!(content::identify(&read_up_to(open(), PREFIX_BYTES)?)?, Content::Text | Content::Binary) {
+        if matches!(
+            content::identify(&read_up_to(open(), PREFIX_BYTES).map_err(explain)?)?,
+            Content::Text | Content::Binary
+        ) {
             return Ok(Vec::new());
         }
-        let size = io::copy(&mut open().take(MAX_FILE_BYTES + 1), &mut io::sink())?;
+        let size = io::copy(&mut open().take(MAX_FILE_BYTES + 1), &mut io::sink()).map_err(explain)?;
         self.nested_bytes += if depth > 0 { size } else { 0 };
         let name = file.name.strip_suffix(".gz").unwrap_or(&file.name).to_owned();
         Ok(vec![self.entry(name, size, depth, Box::new(move |length| read_up_to(open(), length)))?])

@@ -51,6 +51,8 @@ pub fn identify(file: &dyn ByteSource) -> io::Result<Content> {
         [0x1F, 0x8B, 8, ..] => Content::Gzip,
         [b'M', b'Z', ..] if head.contains(&0) => Content::Executable,
         _ if head.starts_with(b"Microsoft C/C++ MSF 7.00") => Content::Pdb,
+        // A tar may start with a context, and hold a dump after it.
+        _ if head.get(257..262) == Some(b"ustar") => Content::Binary,
         _ if bundle::starts(&head) => Content::Bundle,
         _ => identify_text(text::decode(&head).trim_end_matches('\0')),
     })

@@ -204,9 +204,11 @@ fn is_context(member: &Member) -> bool {
     member.name.eq_ignore_ascii_case(CONTEXT_NAME) || member.is(Content::Context)
 }
 
-/// A report has any number of logs but at most one of each other record. Logs alone are separate runs.
+/// A report has at most one of each record. Logs alone are separate runs, and so are several with no context to
+/// say which is the game's.
 fn is_one_report(files: &[Loose]) -> bool {
     let count = |content| files.iter().filter(|(_, member)| member.content() == content).count();
     let records = [Content::Context, Content::Minidump, Content::AppleReport, Content::Diagnostics].map(count);
-    records.iter().max() == Some(&1)
+    let runs = files.iter().filter(|(_, member)| member.content() == Content::Log && !member.is_side_log()).count();
+    records.iter().max() == Some(&1) && (runs <= 1 || count(Content::Context) == 1)
 }

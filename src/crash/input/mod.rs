@@ -77,6 +77,12 @@ impl Member {
         !is_excluded && self.content() == wanted
     }
 
+    /// Whether a log is, by its name, that of an earlier run or of the crash reporter.
+    pub(super) fn is_side_log(&self) -> bool {
+        let name = self.name.to_lowercase();
+        name.contains("-backup-") || name.starts_with("crashreportclient")
+    }
+
     fn has_engine_name(&self) -> bool {
         ENGINE_NAMES.iter().any(|(extension, _)| self.has_extension(extension))
     }

@@ -1,9 +1,10 @@
 //! The parts of a Windows minidump that tell of a crash: the exception, the threads and their stacks.
 
 use super::windowed::Windowed;
+use crate::bytes::{u32_at, u64_at};
 use crate::crash::input::MAX_RECORD_BYTES;
+use crate::crash::parse::context::ROOT_END;
 use crate::crash::report::{Address, Exception, MAX_MODULES, MAX_THREADS, Module};
-use crate::memory::{u32_at, u64_at};
 use crate::minidump::{Directory, MEMORY_64_LIST, MODULE_LIST, MODULE_SIZE, SYSTEM_INFO, Span, counted_records};
 use crate::{ByteSource, text};
 use std::cell::OnceCell;
@@ -80,11 +81,10 @@ impl Minidump {
     }
 
     pub fn context(&self) -> Option<String> {
-        const CLOSING: &str = "</FGenericCrashContext>";
         let location = self.directory.entry(UNREAL_CONTEXT)?;
         self.directory.location(location, 4).filter(|start| start == b"<\0?\0")?;
         let mut text = text::utf16_le(&self.directory.location(location, MAX_RECORD_BYTES as u32)?);
-        text.truncate(text.find(CLOSING).map(|at| at + CLOSING.len()).or(text.find('\0')).unwrap_or(text.len()));
+        text.truncate(text.find(ROOT_END).map(|at| at + ROOT_END.len()).or(text.find('\0')).unwrap_or(text.len()));
         Some(text)
     }
 

@@ -5,9 +5,9 @@
 use super::Symbols;
 use super::image::Image;
 use super::minidump::{Minidump, REGISTER_NAMES, RIP, RSP, Registers, ThreadState};
+use crate::bytes::u64_at;
 use crate::crash::parse::dump::Dump;
 use crate::crash::report::{Address, Frame, MAX_FRAMES, MAX_THREAD_FRAMES, Module, Register, Thread};
-use crate::memory::u64_at;
 use pe_unwind_info::x86_64::{self as x64, UnwindInfo, UnwindInfoTrailer, UnwindState};
 use rustc_hash::FxHashSet;
 use std::cell::OnceCell;

@@ -2,7 +2,8 @@
 
 use super::context::{Context, element, escape};
 use super::log::Log;
-use super::{non_empty, prefix};
+use super::non_empty;
+use crate::text::prefix;
 use serde::Serialize;
 
 const MAX_BREADCRUMBS: usize = 20_000;

@@ -13,7 +13,9 @@ const MAX_DEPTH: usize = 32;
 const MAX_TAG_BYTES: usize = 512;
 /// Each search for a closing tag that is not there reads the rest of the file.
 const MAX_UNCLOSED: usize = 32;
-const ROOT_END: &str = "</FGenericCrashContext>";
+pub const ROOT_END: &str = "</FGenericCrashContext>";
+/// What the crash reporter puts in place of the player's comment.
+pub const NO_COMMENT: &str = "Sent in the unattended mode";
 
 struct Node {
     name: Range<usize>,

@@ -1,9 +1,10 @@
 //! The ways in which the engine prints a stack frame.
 
-use super::{hex, non_empty, prefix};
+use super::{hex, non_empty};
 use crate::crash::Frame;
 use crate::crash::report::{Address, MAX_FRAMES};
 use crate::text::file_name;
+use crate::text::prefix;
 use std::ops::Range;
 
 const MAX_FRAME_BYTES: usize = 4096;

@@ -1,8 +1,9 @@
 //! What a log says just before a failure: the Blueprint calls that were running, and the last ordinary lines.
 
 use super::log::{Line, Log, Verbosity};
-use super::{message, prefix};
+use super::message;
 use crate::crash::report::{LogLine, MAX_FRAMES};
+use crate::text::prefix;
 
 const LINES_KEPT: usize = 5;
 const MAX_LINE_BYTES: usize = 400;

@@ -2,9 +2,10 @@
 
 use super::context::Context;
 use super::log::{Line, Log};
-use super::{between, frames, message, prefix};
+use super::{between, frames, message};
 use crate::crash::Frame;
 use crate::crash::report::MAX_FRAMES;
+use crate::text::prefix;
 
 /// The engine describes itself and the machine within these first lines.
 const START_LINES: usize = 3000;
@@ -64,9 +65,15 @@ impl Log {
         let last = |test: &dyn Fn(&str) -> bool| self.lines.iter().rposition(|line| test(self.text(line).trim()));
         let banner = last(&|text| matches!(text, "=== Critical error: ===" | "=== Handled ensure: ==="));
         let heading = last(&message::starts);
-        // A run that dies before its banner is written still has the heading, far from any earlier banner.
+        // A run that dies before its banner is written still has the heading, after any banner of an ensure.
+        let is_ensure = |at: usize| {
+            ["=== Handled", "Ensure"].iter().any(|start| self.text(&self.lines[at]).trim().starts_with(start))
+        };
+        let is_later_failure = |banner: usize, heading: usize| {
+            heading > banner + MAX_MESSAGE_LINES || heading > banner && is_ensure(banner) && !is_ensure(heading)
+        };
         let start =
-            banner.filter(|banner| heading.is_none_or(|heading| heading <= banner + MAX_MESSAGE_LINES)).or(heading)?;
+            banner.filter(|&banner| !heading.is_some_and(|heading| is_later_failure(banner, heading))).or(heading)?;
         let first = self.lines[start];
         let block = self.lines[start..]
             .iter()

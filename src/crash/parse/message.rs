@@ -1,7 +1,8 @@
 //! The engine's error message: what failed, where, and the frames that some versions append.
 
-use super::{between, frames, non_empty, prefix};
+use super::{between, frames, non_empty};
 use crate::crash::Frame;
+use crate::text::prefix;
 
 const MAX_MESSAGE_BYTES: usize = 64 << 10;
 

@@ -25,8 +25,3 @@ pub fn hex(text: &str) -> Option<u64> {
 pub fn non_empty(text: &str) -> Option<String> {
     Some(text.trim()).filter(|text| !text.is_empty()).map(str::to_owned)
 }
-
-/// The longest prefix of at most `length` bytes.
-pub fn prefix(text: &str, length: usize) -> &str {
-    &text[..(0..=length.min(text.len())).rfind(|&end| text.is_char_boundary(end)).unwrap_or(0)]
-}

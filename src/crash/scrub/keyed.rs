@@ -4,6 +4,7 @@ use super::{Category, Finding, run, run_back};
 use std::ops::Range;
 
 const MAX_KEY_BYTES: usize = 48;
+const QUOTES: [&str; 5] = ["\\\"", "\"", "'", "&quot;", "&apos;"];
 
 /// How keys end, in lower case and without punctuation.
 const KEY_ENDINGS: [(Category, &str); 6] = [
@@ -33,6 +34,7 @@ pub fn find(text: &str, findings: &mut Vec<Finding>) {
     for at in memchr::memchr3_iter(b'=', b':', b'>', text.as_bytes()) {
         if let Some(finding) = (at >= done).then(|| keyed_value(text, at)).flatten() {
             done = finding.range.end;
+            findings.extend(surname(text, &finding));
             findings.push(finding);
         }
     }
@@ -41,6 +43,15 @@ pub fn find(text: &str, findings: &mut Vec<Finding>) {
         find_switches(line, start, findings);
         start += line.len();
     }
+}
+
+/// A capitalised word after a person's name, unless it is the next key.
+fn surname(text: &str, name: &Finding) -> Option<Finding> {
+    let rest = text[name.range.end..].strip_prefix(' ').filter(|_| name.category == Category::UserName)?;
+    let (word, after) = rest.split_at(run(rest, |c| !c.is_alphabetic()));
+    let is_surname = word.starts_with(char::is_uppercase) && !after.starts_with([':', '=']);
+    let start = name.range.end + 1;
+    is_surname.then_some(Finding { range: start..start + word.len(), category: name.category, sure: false })
 }
 
 fn is_key_byte(byte: u8) -> bool {
@@ -62,8 +73,8 @@ fn category(words: &[&str]) -> Option<Category> {
 
 fn keyed_value(text: &str, at: usize) -> Option<Finding> {
     let (separator, rest) = (text.as_bytes()[at], &text[at + 1..]);
-    let before = text[..at].strip_suffix(' ').filter(|_| separator == b'=').unwrap_or(&text[..at]);
-    let unquoted = ["\\\"", "\"", "&quot;"].iter().find_map(|quote| before.strip_suffix(quote));
+    let before = if separator == b'>' { &text[..at] } else { text[..at].trim_end_matches([' ', '\t']) };
+    let unquoted = QUOTES.iter().find_map(|quote| before.strip_suffix(quote));
     let (lead, key) = split_key(unquoted.unwrap_or(before));
     let is_operator = separator != b'>' && rest.starts_with([':', '=']);
     if !key.ends_with(|c: char| c.is_ascii_alphabetic()) || is_operator || (separator == b'>' && !lead.ends_with('<')) {
@@ -72,7 +83,8 @@ fn keyed_value(text: &str, at: usize) -> Option<Finding> {
     let whole_line = match key {
         "User" if lead.ends_with("LogInit: ") => Some(Category::UserName),
         "Computer" if lead.ends_with("LogInit: ") => Some(Category::HostName),
-        "Authorization" | "Cookie" if separator == b':' && unquoted.is_none() => Some(Category::Secret),
+        "succeeded" if lead.ends_with("Join ") => Some(Category::UserName),
+        _ if separator == b':' && unquoted.is_none() && is_secret_header(key) => Some(Category::Secret),
         _ => None,
     };
     let is_player = (key == "Name" && lead.ends_with('?'))
@@ -88,7 +100,9 @@ fn keyed_value(text: &str, at: usize) -> Option<Finding> {
     let value = match separator {
         b'>' => 0..rest.find('<').unwrap_or(rest.len()),
         _ if whole_line.is_some() => 0..run(rest, |_| false),
-        _ => value_range(rest, key.starts_with('-')),
+        _ if key.starts_with('-') => value_range(rest, IN_SWITCH),
+        _ if category == Category::Secret => secret_range(rest),
+        _ => value_range(rest, IN_PROSE),
     };
     let found = rest[value.clone()].trim_end();
     let start = at + 1 + skipped + value.start;
@@ -104,28 +118,48 @@ fn keyed_value(text: &str, at: usize) -> Option<Finding> {
     (!is_trivial(found, category)).then_some(Finding { range: start..start + found.len(), category, sure })
 }
 
-/// The inside of a quoted value, or a bare value up to the next delimiter.
-fn value_range(text: &str, is_switch: bool) -> Range<usize> {
-    let Some(quote) = ["\\\"", "\"", "'", "&quot;", "&apos;"].into_iter().find(|quote| text.starts_with(quote)) else {
-        let delimiters = if is_switch { "\"<" } else { "\"'<&,;?()[]{}" };
+fn is_secret_header(key: &str) -> bool {
+    ["authorization", "cookie"].iter().any(|header| key.to_ascii_lowercase().ends_with(header))
+}
+
+/// What ends a bare value, besides white space.
+const IN_SWITCH: &str = "\"<";
+const IN_SECRET: &str = "\"'<&,?";
+const IN_PROSE: &str = "\"'<&,;?()[]{}";
+
+/// A password may hold punctuation, and a token may follow the name of its scheme.
+fn secret_range(text: &str) -> Range<usize> {
+    let has_scheme = |scheme: &&str| text.get(..scheme.len()).is_some_and(|start| start.eq_ignore_ascii_case(scheme));
+    let skipped = ["Bearer ", "Basic "].into_iter().find(has_scheme).map_or(0, str::len);
+    let Range { start, end } = value_range(&text[skipped..], IN_SECRET);
+    let (start, end) = (skipped + start, skipped + end);
+    let is_bare = start == skipped;
+    start..if is_bare { start + text[start..end].trim_end_matches([';', ')', ']', '}']).len() } else { end }
+}
+
+/// The inside of a quoted or bracketed value, or a bare value up to one of `delimiters`.
+fn value_range(text: &str, delimiters: &str) -> Range<usize> {
+    let mut pairs = QUOTES.map(|quote| (quote, quote)).into_iter().chain([("(", ")"), ("[", "]")]);
+    let Some((quote, closing)) = pairs.find(|(opening, _)| text.starts_with(opening)) else {
         return 0..run(text, |c| c.is_whitespace() || delimiters.contains(c));
     };
     let inside = &text[quote.len()..];
     let ends = |&(at, c): &(usize, char)| {
-        matches!(c, '\r' | '\n') || inside[at..].starts_with(quote) || inside[at..].starts_with("</")
+        matches!(c, '\r' | '\n') || inside[at..].starts_with(closing) || inside[at..].starts_with("</")
     };
     quote.len()..quote.len() + inside.char_indices().find(ends).map_or(inside.len(), |(at, _)| at)
 }
 
 fn is_trivial(value: &str, category: Category) -> bool {
     let is_small_number = value.len() <= 5 && value.parse::<i32>().is_ok() && category != Category::Secret;
-    let placeholders = ["", "0", "1", "true", "false", "null", "nullptr", "none", "Sent in the unattended mode"];
+    let placeholders =
+        ["", "0", "1", "true", "false", "null", "nullptr", "none", crate::crash::parse::context::NO_COMMENT];
     is_small_number || placeholders.iter().any(|placeholder| value.eq_ignore_ascii_case(placeholder))
 }
 
 /// On a command line nothing tells a launcher's token from a setting. `-password x` counts on any line.
 fn find_switches(line: &str, line_start: usize, findings: &mut Vec<Finding>) {
-    let head = crate::crash::parse::prefix(line, 160).to_ascii_lowercase();
+    let head = crate::text::prefix(line, 160).to_ascii_lowercase();
     let is_command_line = head.contains("commandline") || head.contains("command line");
     let mut done = 0;
     for (at, _) in line.match_indices('-') {
@@ -143,7 +177,7 @@ fn find_switches(line: &str, line_start: usize, findings: &mut Vec<Finding>) {
             [b' ', next, ..] => keyed.is_some() && *next != b'-',
             _ => false,
         };
-        let value = if takes_value { value_range(&rest[1..], true) } else { continue };
+        let value = if takes_value { value_range(&rest[1..], IN_SWITCH) } else { continue };
         let found = &rest[1..][value.clone()];
         if !is_trivial(found, keyed.unwrap_or(Category::Id)) {
             let sure =

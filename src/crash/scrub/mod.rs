@@ -4,6 +4,8 @@
 //! find in any member is then replaced in every member, also where nothing marks it.
 
 mod keyed;
+#[doc(hidden)]
+pub mod members;
 mod shapes;
 
 use memchr::memmem;
@@ -11,8 +13,8 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 pub const PLACEHOLDER: &str = "REDACTED";
-/// Beyond this many, a value is only replaced where a pattern finds it.
-const MAX_LEARNED: usize = 512;
+/// Beyond this many of one category, a value is only replaced where a pattern finds it.
+const MAX_LEARNED: usize = 256;
 /// Accounts and machines that are called this identify nobody, and the words are all over a report.
 const COMMON_NAMES: &str = "user users admin administrator owner root guest default public shared dev developer test game games player \
     server client localhost host home build builder runner unreal engine editor windows linux desktop steamuser deck none unknown \
@@ -61,7 +63,7 @@ fn detect(text: &str) -> Vec<Finding> {
 fn pieces(mut text: &str) -> impl Iterator<Item = &str> {
     const PIECE_BYTES: usize = 8 << 20;
     std::iter::from_fn(move || {
-        let start = crate::crash::parse::prefix(text, PIECE_BYTES);
+        let start = crate::text::prefix(text, PIECE_BYTES);
         let line_end = start.rfind('\n').filter(|_| start.len() < text.len());
         let piece;
         (piece, text) = text.split_at(line_end.map_or(start.len(), |end| end + 1));
@@ -78,6 +80,8 @@ pub fn mask(text: &str) -> String {
 pub struct Scrubber {
     /// In ASCII lower case.
     learned: BTreeMap<String, Category>,
+    /// How many spellings of each category were met, learned or not.
+    met: BTreeMap<Category, usize>,
 }
 
 impl Scrubber {
@@ -102,11 +106,21 @@ impl Scrubber {
                     .split_whitespace()
                     .chain([PLACEHOLDER])
                     .any(|name| name.eq_ignore_ascii_case(&spelling));
-                if spelling.len() >= 3 && !is_common && self.learned.len() < MAX_LEARNED {
-                    self.learned.entry(spelling).or_insert(category);
+                if spelling.len() >= 3 && !is_common && !self.learned.contains_key(&spelling) {
+                    let met = self.met.entry(category).or_default();
+                    *met += 1;
+                    self.learned.extend((*met <= MAX_LEARNED).then_some((spelling, category)));
                 }
             }
         }
+    }
+
+    /// Says of which categories there were too many values to learn.
+    pub fn problems(&self) -> impl Iterator<Item = String> {
+        self.met.iter().filter(|&(_, &met)| met > MAX_LEARNED).map(|(category, _)| {
+            let label = category.label();
+            format!("there are over {MAX_LEARNED} {label}, so the later ones stay where nothing marks them as such")
+        })
     }
 
     /// The text without personal data, and how many values of each category were replaced.
@@ -198,11 +212,34 @@ mod tests {
             ("https://me:pw@example.com/a?b=c&d=e done", "https://*@example.com/a?* done"),
             ("DataRouterUrl=\"https://example.com/key\"", "DataRouterUrl=\"*\""),
             ("Authorization: Bearer abc.def", "Authorization: *"),
+            ("proxy-authorization: Basic abc\nSet-Cookie: a=b; sid=c", "proxy-authorization: *\nSet-Cookie: *"),
+            ("AccessToken: Bearer abc.def sent", "AccessToken: Bearer * sent"),
+            ("{'password': 'a b', \"token\" : \"c\"}", "{'password': '*', \"token\" : \"*\"}"),
+            ("Password : ab Pwd    = cd Token=(ef) UserId=[gh]", "Password : * Pwd    = * Token=(*) UserId=[*]"),
+            ("(password=p@ss;wo(rd99)", "(password=*)"),
+            ("PlayerName: Ana Quill, UserName: kit Ping: 3", "PlayerName: * *, UserName: * Ping: 3"),
+            ("LogNet: Join succeeded: Quill\nQuill won", "LogNet: Join succeeded: *\n* won"),
+            (
+                "D:\\Old\\Users\\kit\\a \\\\?\\UNC\\nas01\\b zoë.q@example.com",
+                "D:\\Old\\Users\\*\\a \\\\?\\UNC\\*\\b *",
+            ),
+            ("GameNetDriver to 203.0.113.9, Server_203.0.113.11:7777", "GameNetDriver to *, Server_*:7777"),
+            ("to 2001:db8::1:17777 and 2001:db8::2: lost", "to *:17777 and *: lost"),
             ("[fe80::1c2d:3e4f] 00-1A-2B-3C-4D-5E a.b@example.com.", "[*] * *."),
             ("76561198000000001 0123456789abcdef0123456789abcdef {01234567-89ab-cdef-0123-456789abcdef}", "* * {*}"),
         ] {
             assert_eq!(scrubbed(text), expected);
         }
+    }
+
+    #[test]
+    fn many_ids_do_not_crowd_out_a_name() {
+        let ids: String = (0..600).map(|number| format!("UserId=player{number:06}\n")).collect();
+        let text = ids + "PlayerName=Quill\nQuill won";
+        assert!(scrubbed(&text).ends_with("* won"));
+        let mut scrubber = Scrubber::default();
+        scrubber.learn(&text);
+        assert!(scrubber.problems().collect::<String>().contains("over 256 ids"));
     }
 
     #[test]

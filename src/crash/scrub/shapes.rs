@@ -1,7 +1,7 @@
 //! Values that their own shape gives away: home folders, addresses, URLs and ids.
 
 use super::{Category, Finding, run, run_back};
-use crate::crash::parse::prefix;
+use crate::text::prefix;
 use memchr::memmem;
 use std::net::{Ipv4Addr, Ipv6Addr};
 use std::ops::Range;
@@ -22,6 +22,8 @@ pub fn find(text: &str, findings: &mut Vec<Finding>) {
             .for_each(|name| add(Category::UserName, true, name));
     }
     starts("\\\\").filter_map(|at| share_host(text, at)).for_each(|host| add(Category::HostName, true, host));
+    let long_form = starts("\\unc\\").filter_map(|at| host_before_share(text, at + 5));
+    long_form.for_each(|host| add(Category::HostName, true, host));
     starts("@").filter_map(|at| email(text, at)).for_each(|address| add(Category::Address, false, address));
     let mut done = 0;
     for start in starts("://").map(|at| at + 3) {
@@ -69,21 +71,31 @@ fn home_owner(lower: &str, folder: Range<usize>) -> Option<Range<usize>> {
     } else {
         run(&rest[..to_slash], |c| c.is_whitespace() || "',;)]".contains(c))
     };
+    // Asset paths have forward slashes, so with backslashes this is a copy of a home folder, unless it is in a project.
+    let path = String::from_utf8_lossy(&before.as_bytes()[before.len().saturating_sub(MAX_NAME_BYTES)..]);
+    let is_moved_home =
+        lower[folder.start - 1..].starts_with("\\users\\") && !path.contains("\\content") && !path.contains("\\source");
     let is_media_asset = &lower[folder] == "media" && (before.ends_with(['.', ':']) || parent.len() == 1);
-    ((parent.len() <= 1 || HOME_PARENTS.contains(&parent)) && !is_media_asset).then_some(start..start + length)
+    ((parent.len() <= 1 || is_moved_home || HOME_PARENTS.contains(&parent)) && !is_media_asset)
+        .then_some(start..start + length)
 }
 
 /// `\\host\share`
 fn share_host(text: &str, at: usize) -> Option<Range<usize>> {
-    let rest = text[at..].get(..4).filter(|start| *start == "\\\\\\\\").map_or(&text[at + 2..], |_| &text[at + 4..]);
-    let length = run(prefix(rest, MAX_NAME_BYTES), |c| !c.is_alphanumeric() && !"-_.".contains(c));
     let starts_path = at == 0 || text[..at].ends_with([' ', '\n', '"', '\'', '=', '>', ';', '[', '(']);
-    let start = text.len() - rest.len();
-    (starts_path && length > 1 && rest[length..].starts_with('\\')).then_some(start..start + length)
+    let slashes = if text[at..].starts_with("\\\\\\\\") { 4 } else { 2 };
+    starts_path.then(|| host_before_share(text, at + slashes))?
+}
+
+fn host_before_share(text: &str, start: usize) -> Option<Range<usize>> {
+    let length = run(prefix(&text[start..], MAX_NAME_BYTES), |c| !c.is_alphanumeric() && !"-_.".contains(c));
+    (length > 1 && text[start + length..].starts_with('\\')).then_some(start..start + length)
 }
 
 fn email(text: &str, at: usize) -> Option<Range<usize>> {
-    let local = run_back(&text[..at], MAX_NAME_BYTES, |byte| byte.is_ascii_alphanumeric() || b"._%+-".contains(&byte));
+    let local =
+        text[..at].chars().rev().take(MAX_NAME_BYTES).take_while(|&c| c.is_alphanumeric() || "._%+-".contains(c));
+    let local: usize = local.map(char::len_utf8).sum();
     let rest = prefix(&text[at + 1..], MAX_NAME_BYTES);
     let domain = rest[..run(rest, |c| !c.is_ascii_alphanumeric() && !"-.".contains(c))].trim_end_matches('.');
     let top = domain.rsplit_once('.')?.1;
@@ -110,7 +122,10 @@ fn addresses(text: &str, word: Range<usize>) -> Vec<Range<usize>> {
                 ..part.start + text[part].trim_end_matches('.').len()
         })
         .filter(|part| {
-            part.len() >= 7 && text[part.clone()].parse().is_ok_and(|address| is_personal(address, &text[..part.start]))
+            part.len() >= 7
+                && text[part.clone()]
+                    .parse()
+                    .is_ok_and(|address| is_personal(address, &text[..part.start], &text[part.end..]))
         })
         .collect();
     // The run may begin with the end of a label, as in `addr:` or `MAC:`.
@@ -119,16 +134,22 @@ fn addresses(text: &str, word: Range<usize>) -> Vec<Range<usize>> {
         if glued { text[word.clone()].find(':').map_or(word.end, |colon| word.start + colon + 1) } else { word.start };
     let whole = text[start..word.end].trim_end_matches('.');
     let is_mac = whole.len() == 17 && whole.split([':', '-']).all(|pair| pair.len() == 2) && !whole.contains('.');
-    let is_ipv6 = whole.len() >= 7 && whole.contains(|c: char| c.is_ascii_digit()) && whole.parse::<Ipv6Addr>().is_ok();
-    found.extend((is_mac || is_ipv6).then_some(start..start + whole.len()));
+    let is_ipv6 = |text: &&str| {
+        text.len() >= 7 && text.contains(|c: char| c.is_ascii_digit()) && text.parse::<Ipv6Addr>().is_ok()
+    };
+    let without_port = whole.rsplit_once(':').map_or("", |(address, _)| address);
+    let address = is_mac.then_some(whole).or_else(|| [whole, without_port].into_iter().find(is_ipv6));
+    found.extend(address.map(|address| start..start + address.len()));
     found
 }
 
-fn is_personal(address: Ipv4Addr, before: &str) -> bool {
+fn is_personal(address: Ipv4Addr, before: &str, after: &str) -> bool {
     const VERSION_WORDS: [&str; 5] = ["version", "driver", "internal", "unified", "build"];
     let lead = String::from_utf8_lossy(&before.as_bytes()[before.len().saturating_sub(24)..]).to_ascii_lowercase();
-    let is_version =
-        lead.ends_with(" v") || lead.ends_with('_') || VERSION_WORDS.iter().any(|word| lead.contains(word));
+    let lead = lead.replace("netdriver", "");
+    let has_port = after.strip_prefix(':').is_some_and(|port| port.starts_with(|c: char| c.is_ascii_digit()));
+    let is_version = !has_port
+        && (lead.ends_with(" v") || lead.ends_with('_') || VERSION_WORDS.iter().any(|word| lead.contains(word)));
     let is_nobody =
         address.is_loopback() || address.is_multicast() || matches!(address.octets(), [0 | 255, ..] | [_, 0, 0, 0]);
     !is_nobody && (address.is_private() || !is_version)

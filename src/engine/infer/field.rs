@@ -44,7 +44,7 @@ pub(crate) fn is_owned_by(reader: &Reader, field: u64, owner_offset: u64, owner:
 
 /// One type's own members.
 #[derive(Clone)]
-pub(crate) struct Declarations {
+pub(crate) struct OwnMembers {
     pub owner: u64,
     pub properties: Vec<u64>,
     pub functions: Vec<u64>,
@@ -53,9 +53,9 @@ pub(crate) struct Declarations {
 }
 
 /// Settles the lists, and reads those of every class, struct and function, in address order.
-pub(crate) fn read_declarations(known: &Evidence, notes: &mut Notebook) -> Result<Vec<Declarations>, Failure> {
+pub(crate) fn read_declarations(known: &Evidence, notes: &mut Notebook) -> Result<Vec<OwnMembers>, Failure> {
     let structs = known.types.all(Role::is_struct);
-    let empty = |&owner| Declarations { owner, properties: Vec::new(), functions: Vec::new(), is_broken: false };
+    let empty = |&owner| OwnMembers { owner, properties: Vec::new(), functions: Vec::new(), is_broken: false };
     let mut declarations: Vec<_> = structs.iter().map(empty).collect();
     let properties_are_objects = known
         .types
@@ -167,7 +167,7 @@ fn settle_child_properties(known: &Evidence, structs: &[u64], notes: &mut Notebo
 }
 
 /// Walks all lists abreast, so that each step is one wave of reads.
-fn follow_lists(reader: &Reader, list: List, all: &mut [Declarations], mut visit: impl FnMut(&mut Declarations, u64)) {
+fn follow_lists(reader: &Reader, list: List, all: &mut [OwnMembers], mut visit: impl FnMut(&mut OwnMembers, u64)) {
     let mut seen = FxHashSet::default();
     let mut fields: Vec<_> = all.iter().map(|declared| reader.u64(declared.owner + list.first)).enumerate().collect();
     while !fields.is_empty() {

@@ -1,6 +1,6 @@
 //! `UFunction`: its flags, its native code and its bytecode.
 
-use super::field::Declarations;
+use super::field::OwnMembers;
 use super::hierarchy::Role;
 use super::{Evidence, own_offsets};
 use crate::engine::containers::ArrayHeader;
@@ -19,14 +19,14 @@ const END_OF_SCRIPT: u8 = 0x53;
 pub(crate) fn settle(
     known: &Evidence,
     program: &Program,
-    declarations: &[Declarations],
+    declarations: &[OwnMembers],
     notes: &mut Notebook,
 ) -> Result<(), Failure> {
     let Evidence { reader, types, .. } = known;
     let functions =
         spread(&declarations.iter().filter(|own| known.role(own.owner) == Some(Role::Function)).collect::<Vec<_>>());
     let flags = settle_flags(known, &functions, notes)?;
-    let is_native = |function: &Declarations| Some(reader.u32(function.owner + flags?)? & FUNC_NATIVE != 0);
+    let is_native = |function: &OwnMembers| Some(reader.u32(function.owner + flags?)? & FUNC_NATIVE != 0);
 
     let scripted: Vec<_> = functions.iter().filter(|function| is_native(function) == Some(false)).take(3).collect();
     let claim = "it points at code, which all script functions share and no native one does";
@@ -49,14 +49,14 @@ pub(crate) fn settle(
     Ok(())
 }
 
-fn settle_flags(known: &Evidence, functions: &[&Declarations], notes: &mut Notebook) -> Result<Option<u64>, Failure> {
+fn settle_flags(known: &Evidence, functions: &[&OwnMembers], notes: &mut Notebook) -> Result<Option<u64>, Failure> {
     let Evidence { reader, types, .. } = known;
     let in_object = functions.iter().filter(|function| known.outer(function.owner) == types.core("Object"));
     let is_ubergraph =
         |function: &u64| known.object_name(*function).is_some_and(|name| name.eq_ignore_ascii_case("ExecuteUbergraph"));
     let ubergraph = in_object.map(|function| function.owner).find(is_ubergraph);
     let property_flags = notes.layout.get(Key::PropertyFlags);
-    let has_output = |function: &Declarations| {
+    let has_output = |function: &OwnMembers| {
         let flags = function.properties.iter().filter_map(|property| reader.u64(property + property_flags?));
         flags.map(|flags| flags & (CPF_OUT_PARM | CPF_RETURN_PARM)).any(|flags| flags == CPF_OUT_PARM)
     };

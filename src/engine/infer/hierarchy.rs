@@ -3,12 +3,13 @@
 
 use super::object::CORE_PACKAGE;
 use super::{Evidence, own_offsets};
+use crate::bytes::u32_at;
 use crate::engine::census::Census;
 use crate::engine::layout::Key;
 use crate::engine::names::NameSource;
 use crate::engine::notebook::{Failure, Notebook};
 use crate::engine::vote::{Question, offsets, spread, verdict};
-use crate::memory::{Reader, u32_at};
+use crate::memory::Reader;
 use crate::model::MAX_CHAIN;
 use crate::model::flags::{RF_ARCHETYPE_OBJECT, RF_CLASS_DEFAULT_OBJECT};
 use rustc_hash::FxHashMap;

@@ -45,7 +45,7 @@ impl Evidence<'_> {
 
     pub fn object_name(&self, object: u64) -> Option<Rc<str>> {
         let name = self.census.headers[self.census.position(object)?].name;
-        self.names.look_up(self.reader, crate::memory::u32_at(&name, 0)?)
+        self.names.look_up(self.reader, crate::bytes::u32_at(&name, 0)?)
     }
 
     /// Whether a type is compiled into the program, and not loaded from an asset.

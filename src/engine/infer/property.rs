@@ -1,7 +1,7 @@
 //! What all properties have: a size, an offset, a dimension, flags, a name and a kind.
 
 use super::Evidence;
-use super::field::{Declarations, PROPERTY_WINDOW};
+use super::field::{OwnMembers, PROPERTY_WINDOW};
 use super::hierarchy::Role;
 use crate::engine::kinds::{blank_kind, fixed_size};
 use crate::engine::layout::Key;
@@ -23,7 +23,7 @@ struct Member {
     in_function: bool,
 }
 
-pub(crate) fn settle(known: &Evidence, declarations: &[Declarations], notes: &mut Notebook) -> Result<(), Failure> {
+pub(crate) fn settle(known: &Evidence, declarations: &[OwnMembers], notes: &mut Notebook) -> Result<(), Failure> {
     let members_of = |name: &str| {
         let position = declarations.binary_search_by_key(&known.types.core(name)?, |declared| declared.owner).ok()?;
         Some(&declarations[position].properties[..]).filter(|members| members.len() == 4)
@@ -61,7 +61,7 @@ pub(crate) fn settle(known: &Evidence, declarations: &[Declarations], notes: &mu
 /// `ElementSize` and `Offset`.
 fn settle_placement(
     known: &Evidence,
-    lists: &[&Declarations],
+    lists: &[&OwnMembers],
     [guid, color]: [Option<&[u64]>; 2],
     notes: &mut Notebook,
 ) -> Result<[u64; 2], Failure> {
@@ -94,7 +94,7 @@ fn settle_placement(
     })
 }
 
-fn measure(known: &Evidence, list: &Declarations, [size, offset]: [u64; 2]) -> Vec<Member> {
+fn measure(known: &Evidence, list: &OwnMembers, [size, offset]: [u64; 2]) -> Vec<Member> {
     let reader = known.reader;
     let starts: Vec<u32> = list.properties.iter().map(|member| reader.u32(member + offset).unwrap_or(0)).collect();
     let mut edges = starts.clone();
@@ -139,7 +139,7 @@ fn settle_dimension(known: &Evidence, members: &[Member], notes: &mut Notebook) 
 
 fn settle_name(
     known: &Evidence,
-    lists: &[&Declarations],
+    lists: &[&OwnMembers],
     guid: Option<&[u64]>,
     notes: &mut Notebook,
 ) -> Result<(), Failure> {

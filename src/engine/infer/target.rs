@@ -1,7 +1,7 @@
 //! The members that only some kinds of property have: a struct, a class, an inner property, masks.
 
 use super::Evidence;
-use super::field::{Declarations, FieldShape, PROPERTY_WINDOW, is_owned_by};
+use super::field::{FieldShape, OwnMembers, PROPERTY_WINDOW, is_owned_by};
 use super::hierarchy::Role;
 use crate::engine::kinds::blank_kind;
 use crate::engine::layout::Key;
@@ -74,7 +74,7 @@ pub(crate) fn bool_mask([field_size, byte_offset, byte_mask, field_mask]: [u8; 4
 /// Returns all that it met.
 pub(crate) fn settle(
     known: &Evidence,
-    declarations: &[Declarations],
+    declarations: &[OwnMembers],
     notes: &mut Notebook,
 ) -> Result<Vec<Found>, Failure> {
     let (reader, shape) = (known.reader, FieldShape::of(&notes.layout));

@@ -1,7 +1,7 @@
 //! From an `FName` in memory to a name of the model.
 
+use crate::bytes::u32_at;
 use crate::engine::layout::{Key, Layout};
-use crate::memory::u32_at;
 use crate::model::{Id, Name, NameId};
 use rustc_hash::FxHashMap;
 

@@ -2,9 +2,10 @@
 
 use super::text::{FIRST_NAMES, LONGEST_NAME};
 use super::{Entry, StoredText};
+use crate::bytes::u32_at;
 use crate::engine::layout::Key;
 use crate::engine::notebook::Notebook;
-use crate::memory::{RangeSet, Reader, is_pointer, u32_at};
+use crate::memory::{RangeSet, Reader, is_pointer};
 
 /// From the pool's address to its block pointers. The lock before the counters is larger on some
 /// systems, and the address is then taken to be this far before the pointers all the same.
@@ -33,12 +34,11 @@ fn counters(word: u64) -> Option<(u64, u64)> {
 
 /// Whether `words` start like a pool's counters, its block pointers and the unused rest of their array.
 pub(crate) fn could_start_at(words: &[[u8; 8]]) -> bool {
-    const PREALLOCATED_BLOCKS: usize = 64;
     let word = |index: usize| words.get(index).copied().map(u64::from_le_bytes);
     let Some((blocks, _)) = word(0).and_then(counters) else { return false };
-    let unused = blocks as usize + 1 + PREALLOCATED_BLOCKS;
-    word(1).is_some_and(is_pointer)
-        && (1..=blocks as usize).map_while(word).all(is_pointer)
+    // A game may reserve any number of blocks ahead.
+    let unused = 1 + (1..=MAX_BLOCKS as usize).map_while(word).take_while(|&word| is_pointer(word)).count();
+    unused > (blocks as usize).min(words.len() - 1).max(1)
         && (unused..(unused + 128).min(MAX_BLOCKS as usize)).map_while(word).all(|word| word == 0)
 }
 

@@ -2,9 +2,10 @@
 
 use super::text::{FIRST_NAMES, LONGEST_NAME};
 use super::{Entry, StoredText};
+use crate::bytes::u32_at;
 use crate::engine::layout::Key;
 use crate::engine::notebook::Notebook;
-use crate::memory::{RangeSet, Reader, is_pointer, u32_at};
+use crate::memory::{RangeSet, Reader, is_pointer};
 use std::ops::Range;
 
 const CHUNK_SIZE: u64 = 16384;

@@ -6,7 +6,7 @@ mod properties;
 mod structs;
 
 use super::census::Census;
-use super::infer::field::Declarations;
+use super::infer::field::OwnMembers;
 use super::infer::hierarchy::Hierarchy;
 use super::names::NameIndex;
 use super::notebook::Notebook;
@@ -26,7 +26,7 @@ pub(crate) struct ModelBuilder<'a> {
 }
 
 impl ModelBuilder<'_> {
-    pub fn build(mut self, census: Census, declarations: &[Declarations], torn_slots: &[u32]) {
+    pub fn build(mut self, census: Census, declarations: &[OwnMembers], torn_slots: &[u32]) {
         self.read_objects(census, torn_slots);
         self.read_enums();
         self.read_structs(declarations);

@@ -54,7 +54,7 @@ impl ModelBuilder<'_> {
             name: self.names.resolve(&header.name).expect("checked"),
             slot: census.slots[position],
             flags: header.flags,
-            class: if let Some(&ObjectKind::Struct(class)) = class { Some(class) } else { None },
+            class: class.and_then(|class| class.as_struct()),
             outer: header.outer.position().and_then(|outer| ids[outer]),
             kind: match self.types.roles[position] {
                 Role::Instance => ObjectKind::Instance,
@@ -99,11 +99,8 @@ impl ModelBuilder<'_> {
                 depth = depth.and_then(|depth| depth.checked_add(1));
             }
         }
-        for (position, header) in census.headers.iter().enumerate() {
-            // The instances of a lost class go with it.
-            if header.class.position().is_some_and(|class| standings[class] == Standing::Dropped) {
-                standings[position] = Standing::Dropped;
-            }
+        if standings.contains(&Standing::Dropped) {
+            drop_dependants(census, &mut standings);
         }
         standings
     }
@@ -138,5 +135,22 @@ impl ModelBuilder<'_> {
         addresses.retain(|_| stands.next() == Some(true));
         let objects = ids.iter().flatten().copied().collect();
         self.model.by_address = AddressIndex { addresses, objects }.into();
+    }
+}
+
+/// The instances of a lost class go with it, and so does whatever lies in them.
+fn drop_dependants(census: &Census, standings: &mut [Standing]) {
+    const MAX_ROUNDS: usize = 32;
+    for _ in 0..MAX_ROUNDS {
+        let mut has_changed = false;
+        for (position, header) in census.headers.iter().enumerate() {
+            let is_lost = |link: Link| link.position().is_some_and(|at| standings[at] == Standing::Dropped);
+            if standings[position] != Standing::Dropped && (is_lost(header.class) || is_lost(header.outer)) {
+                (standings[position], has_changed) = (Standing::Dropped, true);
+            }
+        }
+        if !has_changed {
+            break;
+        }
     }
 }

@@ -1,11 +1,12 @@
 //! Reads properties, with those nested in them.
 
 use super::ModelBuilder;
-use crate::engine::infer::field::{Declarations, FieldShape, is_owned_by};
+use crate::bytes::{u32_at, u64_at};
+use crate::engine::infer::field::{FieldShape, OwnMembers, is_owned_by};
 use crate::engine::infer::target::{bool_mask, own_members};
 use crate::engine::kinds::blank_kind;
 use crate::engine::layout::Key;
-use crate::memory::{is_pointer, u32_at, u64_at};
+use crate::memory::is_pointer;
 use crate::model::{MAX_TYPE_DEPTH, Name, ObjectKind, Property, PropertyId, PropertyKind, StructId, StructKind, Table};
 use rustc_hash::FxHashMap;
 
@@ -27,7 +28,7 @@ struct PropertyReader<'a, 'b> {
 }
 
 impl ModelBuilder<'_> {
-    pub(super) fn read_properties(&mut self, declarations: &[Declarations]) {
+    pub(super) fn read_properties(&mut self, declarations: &[OwnMembers]) {
         let Some(owner) = self.model.structs.ids().next() else { return };
         let layout = &self.notes.layout;
         let ends = [
@@ -46,7 +47,7 @@ impl ModelBuilder<'_> {
             owner,
             is_incomplete: false,
         };
-        let mut lists: Table<StructId, Option<&Declarations>> = vec![None; reader.builder.model.structs.len()].into();
+        let mut lists: Table<StructId, Option<&OwnMembers>> = vec![None; reader.builder.model.structs.len()].into();
         for declared in declarations {
             if let Some(&ObjectKind::Struct(owner)) = reader.builder.definitions.get(&declared.owner) {
                 lists[owner] = Some(declared);
@@ -60,7 +61,7 @@ impl ModelBuilder<'_> {
 }
 
 impl PropertyReader<'_, '_> {
-    fn read_list(&mut self, owner: StructId, declared: &Declarations) {
+    fn read_list(&mut self, owner: StructId, declared: &OwnMembers) {
         (self.owner, self.is_incomplete) = (owner, declared.is_broken);
         let properties: Vec<_> = declared.properties.iter().filter_map(|&address| self.read(address, 0)).collect();
         let builder = &mut *self.builder;

@@ -1,15 +1,15 @@
 //! Reads classes, structs and functions, apart from their properties.
 
 use super::ModelBuilder;
+use crate::bytes::{u32_at, u64_at};
 use crate::engine::containers::ArrayHeader;
 use crate::engine::infer::class::{INTERFACE_ENTRY_SIZE, MAX_INTERFACES};
-use crate::engine::infer::field::Declarations;
+use crate::engine::infer::field::OwnMembers;
 use crate::engine::layout::Key;
-use crate::memory::{u32_at, u64_at};
 use crate::model::{Interface, MAX_CHAIN, ObjectKind, StructId, StructKind};
 
 impl ModelBuilder<'_> {
-    pub(super) fn read_structs(&mut self, declarations: &[Declarations]) {
+    pub(super) fn read_structs(&mut self, declarations: &[OwnMembers]) {
         let arrays = self.model.structs.ids().flat_map(|id| [self.interface_array(id), self.script_end(id)]);
         self.reader.prefetch(arrays.flatten().collect::<Vec<_>>());
         for id in self.model.structs.ids() {
@@ -95,7 +95,7 @@ impl ModelBuilder<'_> {
     }
 
     /// In the order of each type's list, followed by any that only name it as their outer.
-    fn list_functions(&mut self, declarations: &[Declarations]) {
+    fn list_functions(&mut self, declarations: &[OwnMembers]) {
         let mut is_listed = vec![false; self.model.structs.len()];
         let listed = declarations.iter().flat_map(|declared| &declared.functions);
         let listed: Vec<_> = listed.filter_map(|&address| self.struct_at(address, StructKind::Function)).collect();

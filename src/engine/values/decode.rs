@@ -1,9 +1,9 @@
 //! Decodes one object's bytes into values.
 
-use super::slots::{Slots, UNREADABLE, element, optional_value};
+use super::slots::{NOT_UNDERSTOOD, Slots, UNREADABLE, element, optional_value};
 use super::{MemoryValues, extent};
+use crate::bytes::{u32_at, u64_at};
 use crate::engine::containers::{ARRAY_SIZE, ArrayHeader};
-use crate::memory::{u32_at, u64_at};
 use crate::model::{MAX_VALUE_DEPTH, Members, Model, ObjectId, Property, PropertyKind, StructId, Value};
 
 const MAX_VALUES: usize = 1 << 21;
@@ -122,6 +122,10 @@ impl<'a> Decoder<'a> {
             Optional(inner) => {
                 let inner = &model.properties[inner];
                 Value::Optional(optional_value(inner, bytes).map(|bytes| Box::new(self.value(inner, bytes))))
+            }
+            // A build that makes the list larger does so to its entries too.
+            MulticastDelegate(_) | MulticastInlineDelegate(_) if bytes.len() != ARRAY_SIZE => {
+                return Err(NOT_UNDERSTOOD);
             }
             MulticastDelegate(_) | MulticastInlineDelegate(_) => {
                 let slots = Slots::array(bytes, values.delegate_size())?;

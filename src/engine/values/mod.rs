@@ -8,7 +8,8 @@ mod walk;
 
 use super::array::ObjectArray;
 use super::names::NameIndex;
-use crate::memory::{Reader, u32_at, u64_at};
+use crate::bytes::{u32_at, u64_at};
+use crate::memory::Reader;
 use crate::model::{Id, Members, Model, ObjectId, PropertyId, PropertyKind, Reference, StructId, Values};
 use decode::Decoder;
 use std::sync::{Arc, OnceLock};

@@ -4,8 +4,9 @@ use super::slots::Slots;
 use super::text::TEXT_DATA_SIZE;
 use super::walk::{BATCH, Walk};
 use super::{MemoryValues, extent};
+use crate::bytes::u64_at;
 use crate::engine::containers::ARRAY_SIZE;
-use crate::memory::{RangeSet, is_pointer, u64_at};
+use crate::memory::{RangeSet, is_pointer};
 use crate::model::{Model, Property, PropertyKind};
 use std::ops::Range;
 
@@ -44,6 +45,7 @@ impl MemoryValues {
                     .outside(model, property, bytes)
                     .iter()
                     .flat_map(Slots::extents)
+                    .filter(|extent| self.could_be_real(extent))
                     .for_each(|extent| pages.add_pages(extent)),
             });
             texts.sort_unstable();
@@ -58,6 +60,11 @@ impl MemoryValues {
             all.extend(pages);
         }
         (all, walk.is_incomplete)
+    }
+
+    /// Stale bytes can pass for a container of megabytes, which would cost a failed read for each page.
+    fn could_be_real(&self, extent: &Range<u64>) -> bool {
+        extent.end - extent.start <= 64 << 10 || self.reader.u8(extent.end - 1).is_some()
     }
 
     fn outside(&self, model: &Model, property: &Property, bytes: &[u8]) -> Option<Slots> {

@@ -1,7 +1,8 @@
 //! The elements of arrays, sets, maps and optionals.
 
+use crate::bytes::{u32_at, u64_at};
 use crate::engine::containers::{ARRAY_SIZE, ArrayHeader};
-use crate::memory::{Reader, is_pointer, u32_at, u64_at};
+use crate::memory::{Reader, is_pointer};
 use crate::model::{Model, Property, PropertyKind};
 use std::ops::Range;
 
@@ -12,7 +13,7 @@ const BIT_COUNT: usize = 0x28;
 
 pub(super) const UNREADABLE: &str = "its memory is missing or was changing";
 const TOO_LARGE: &str = "it takes more than 16 MiB";
-const NOT_UNDERSTOOD: &str = "this build lays the container out in a way that is not understood";
+pub(super) const NOT_UNDERSTOOD: &str = "this build lays the container out in a way that is not understood";
 
 enum Liveness {
     All,

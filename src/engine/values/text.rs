@@ -2,8 +2,9 @@
 
 use super::MemoryValues;
 use super::walk::Walk;
+use crate::bytes::u64_at;
 use crate::engine::containers::{ARRAY_SIZE, ArrayHeader};
-use crate::memory::{is_pointer, u64_at};
+use crate::memory::is_pointer;
 use crate::model::{Model, PropertyKind};
 use std::collections::BTreeSet;
 

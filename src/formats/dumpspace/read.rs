@@ -3,15 +3,13 @@
 use super::files::{Enumeration, Function, Member, Record, Set, Type};
 use super::types::{KnownTypes, PropertyMaker, built_in};
 use crate::formats::builder::Builder;
+use crate::formats::plan;
 use crate::model::flags::{self, CPF_OUT_PARM, CPF_PARM, CPF_RETURN_PARM, FUNC_HAS_OUT_PARMS};
 use crate::model::*;
 use crate::{Error, NamedSource, Result};
 use rustc_hash::FxHashMap;
 use serde_json::Number;
 
-/// These have no reflected members. What a set lists for them is its dumper's guess, and often wrong.
-const CORE_CLASSES: [&str; 8] =
-    ["UObject", "UField", "UStruct", "UClass", "UScriptStruct", "UFunction", "UEnum", "UProperty"];
 const FILE_NAMES: &str = "ClassesInfo, StructsInfo, EnumsInfo, FunctionsInfo and OffsetsInfo";
 
 pub(in crate::formats) fn read(files: &[&NamedSource]) -> Result<Model> {
@@ -110,7 +108,8 @@ impl Reader {
                 }
             }
         }
-        for (name, member) in record.members.iter().filter(|_| !CORE_CLASSES.contains(&&*record.name)) {
+        // The core classes have no reflected members. What a set lists for them is its dumper's guess, and often wrong.
+        for (name, member) in record.members.iter().filter(|_| !plan::CORE_CLASSES.contains(&&*record.name)) {
             let property = self.property(id, name.trim_end_matches(" : 1"), &member.0);
             self.place(property, member, record.has_array_lengths);
         }

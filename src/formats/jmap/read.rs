@@ -129,7 +129,7 @@ impl Reader {
             functions: std::mem::take(&mut self.builder.model.structs[id].functions),
             size: record.properties_size,
             alignment: record.min_alignment,
-            flags: self.flags(kinds::flag_names(kind), &record.struct_flags).map(|bits| bits as u32),
+            flags: self.flags(kind.flag_names(), &record.struct_flags).map(|bits| bits as u32),
             cast_flags: self.flags(flags::CAST, &record.class_cast_flags),
             default_object: self.object(&record.class_default_object),
             interfaces,

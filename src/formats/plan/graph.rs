@@ -1,4 +1,6 @@
 //! Orders things by what they need. Nodes are positions; nothing recurses, so any depth is safe.
+//!
+//! petgraph would do, but the page would have to download it for these few lines.
 
 /// Every node that `starts` reach and that is not yet `seen`, each after those it points at, cycles aside.
 pub(crate) fn postorder(

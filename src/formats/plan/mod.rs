@@ -12,11 +12,12 @@ mod types;
 pub(super) use enums::Integer;
 pub(super) use identifiers::{Alphabet, Scope, comment, literal};
 pub(super) use layout::{Layout, Member, Row, Slot};
+pub(super) use names::CORE_CLASSES;
 pub(super) use packages::Packages;
 pub(super) use records::{FieldType, parameters};
 pub(super) use types::{CoreSizes, SET_BYTES, Type};
 
-use super::{kinds, summary};
+use super::summary;
 use crate::model::*;
 use names::TypeNames;
 
@@ -94,7 +95,7 @@ impl Plan {
     /// An enum's entries as identifiers that are unique within it.
     pub fn enumerators(&self, model: &Model, id: EnumId) -> Vec<(String, i64)> {
         let mut scope = Scope::default();
-        let mut name = |name| scope.claim(self.identifier(kinds::bare_enumerator(&model.names.display(name))));
+        let mut name = |name| scope.claim(self.identifier(unqualified(&model.names.display(name))));
         model.enums[id].entries.iter().map(|&(entry, value)| (name(entry), value)).collect()
     }
 

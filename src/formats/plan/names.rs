@@ -13,7 +13,7 @@ const OWN_NAMES: &str = "int8 int16 int32 int64 uint8 uint16 uint32 uint64 WideC
     UObject UField UStruct UScriptStruct UFunction UClass UEnum UProperty";
 
 /// The classes of `CoreUObject` whose members reflection does not describe.
-const CORE_CLASSES: [&str; 8] =
+pub(in crate::formats) const CORE_CLASSES: [&str; 8] =
     ["UObject", "UField", "UStruct", "UScriptStruct", "UFunction", "UClass", "UEnum", "UProperty"];
 
 pub(crate) struct TypeNames {

@@ -16,11 +16,11 @@ def apply(path):
     module = currentProgram.getName().lower()
     with open(path) as file:
         rows = list(csv.DictReader(file))
-    modules = set(row["module"].lower() for row in rows)
+    modules = set(row["module"].lstrip("'").lower() for row in rows)
     # A file that names just one program applies even if that has been renamed.
     if module not in modules and len(modules) == 1 and not module.endswith(".dll"):
         module = modules.pop()
-    rows = [row for row in rows if row["module"].lower() == module]
+    rows = [row for row in rows if row["module"].lstrip("'").lower() == module]
     for row in rows:
         address = currentProgram.getImageBase().add(int(row["offset"], 16))
         if row["kind"] == "function" and getFunctionAt(address) is None:

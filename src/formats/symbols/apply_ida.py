@@ -11,7 +11,7 @@ def apply(path):
     module = ida_nalt.get_root_filename().lower()
     with open(path, newline="", encoding="utf-8") as file:
         rows = list(csv.DictReader(file))
-    modules = {row["module"].lower() for row in rows}
+    modules = {row["module"].lstrip("'").lower() for row in rows}
     # A file that names just one program applies even if that has been renamed.
     if module not in modules and len(modules) == 1 and not module.endswith(".dll"):
         module = modules.pop()
@@ -19,7 +19,7 @@ def apply(path):
     for row in rows:
         address = ida_nalt.get_imagebase() + int(row["offset"], 16)
         # The linker folds identical functions into one, which keeps the first name.
-        if row["module"].lower() != module or address in named:
+        if row["module"].lstrip("'").lower() != module or address in named:
             continue
         if row["kind"] == "function":
             ida_funcs.add_func(address)

@@ -3,7 +3,7 @@
 use super::export::{ExportError, Sink, Warnings};
 use super::plan::{Alphabet, Plan};
 use crate::model::*;
-use crate::text::printable;
+use crate::text::csv_field;
 use std::collections::BTreeMap;
 
 const SCRIPTS: [(&str, &str); 2] =
@@ -19,7 +19,7 @@ pub(super) fn write(model: &Model, sink: &mut dyn Sink) -> Result<Warnings, Expo
     symbols.sort();
     let row = |(address, kind, name): &Symbol| {
         let (module, offset) = model.program.locate(*address)?;
-        Some(format!("{},{offset:#x},{kind},{name}\n", cell(&module.name)))
+        Some(format!("{},{offset:#x},{kind},{name}\n", csv_field(&module.name)))
     };
     let rows: Vec<_> = symbols.iter().filter_map(row).collect();
     if rows.is_empty() {
@@ -34,13 +34,6 @@ pub(super) fn write(model: &Model, sink: &mut dyn Sink) -> Result<Warnings, Expo
     Ok(Vec::from_iter(
         (lost > 0).then(|| format!("{lost} addresses lie outside every known module, and were left out")),
     ))
-}
-
-/// Other cells are identifiers and numbers. A module's name could be taken for a formula or for several cells.
-fn cell(text: &str) -> String {
-    let guard = if text.starts_with(['=', '+', '-', '@', '\'', ' ']) { "'" } else { "" };
-    let text = format!("{guard}{}", printable(text));
-    if text.contains([',', ';', '"']) { format!("\"{}\"", text.replace('"', "\"\"")) } else { text }
 }
 
 /// The address is that of the thunk which unpacks the parameters, and which the engine names `execName`.

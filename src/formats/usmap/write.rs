@@ -2,7 +2,7 @@
 
 use super::{ASSET_OBJECT_CLASS, MAGIC, NEWEST_USMAP_VERSION, NO_NAME, code, code_of, extensions, since};
 use crate::formats::export::{ExportError, Warnings};
-use crate::formats::{kinds, summary};
+use crate::formats::summary;
 use crate::model::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::borrow::Cow;
@@ -100,8 +100,8 @@ impl<'a> Writer<'a> {
 
     fn enumerator(&mut self, name: Name) {
         self.text(match self.model.names.display(name) {
-            Cow::Borrowed(text) => kinds::bare_enumerator(text).into(),
-            Cow::Owned(text) => kinds::bare_enumerator(&text).to_owned().into(),
+            Cow::Borrowed(text) => unqualified(text).into(),
+            Cow::Owned(text) => unqualified(&text).to_owned().into(),
         });
     }
 

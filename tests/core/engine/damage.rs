@@ -129,6 +129,26 @@ fn a_circle_of_outers_costs_only_its_objects() {
 }
 
 #[test]
+fn what_lies_in_an_instance_of_a_lost_class_goes_with_it() {
+    let mut image = game("5.3");
+    image.poke(member(&image, "BP_Keeper_C", "UObjectBase", "NamePrivate"), &u32::MAX.to_le_bytes());
+    let model = open(image.minidump()).unwrap();
+    assert_reports(&model, "objects were left out");
+    let stray = model.objects.ids().map(|id| model.path(id)).find(|path| !path.starts_with('/'));
+    assert_eq!(stray, None);
+}
+
+#[test]
+fn blocks_of_names_that_are_only_reserved_do_not_hide_the_pool() {
+    let mut image = game("5.3");
+    let pool = image.globals().names;
+    let mut header = [0; 0x18];
+    assert!(open(image.minidump()).unwrap().read_memory(pool, &mut header));
+    image.poke(pool + 0x18 + 8 * u64::from(header[8]), &header[0x10..].repeat(300));
+    assert_eq!(open(image.minidump()).unwrap().objects.len(), image.live_objects());
+}
+
+#[test]
 fn a_circle_of_parents_is_cut() {
     let mut image = game("5.3");
     image.poke(

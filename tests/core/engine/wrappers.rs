@@ -23,6 +23,14 @@ fn zip(members: &[(&str, &[u8])], method: CompressionMethod) -> Vec<u8> {
     writer.finish().unwrap().into_inner()
 }
 
+/// Twenty members, each with twenty of its own.
+fn nested_zips() -> Vec<u8> {
+    let names: Vec<_> = (0..20).map(|number| number.to_string()).collect();
+    let twenty =
+        |bytes: &[u8]| zip(&Vec::from_iter(names.iter().map(|name| (&name[..], bytes))), CompressionMethod::Stored);
+    twenty(&twenty(b"x"))
+}
+
 #[test]
 fn a_packed_input_reads_like_a_plain_one() {
     let image = build(&Layout::stock("5.3"), &Graph::game());
@@ -54,6 +62,7 @@ fn each_kind_of_wrong_file_is_named() {
         (as_text, "sent as text"),
         (gzip(&dump)[..1000].to_vec(), "cannot be unpacked"),
         ((0..4).fold(snapshot.clone(), |bytes, _| gzip(&bytes)), "nested too deeply"),
+        (nested_zips(), "more than 256 members"),
         (include_bytes!("../../fixtures/crash/CrashContext.runtime-xml").to_vec(), "crash show"),
     ] {
         let refusal = message(open(bytes));

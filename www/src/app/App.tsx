@@ -8,7 +8,7 @@ import { SharedType } from "../snapshot/type/SharedType.tsx";
 import { Consent } from "./Consent.tsx";
 import { DropZone } from "./DropZone.tsx";
 import { Dialogs, useShortcuts } from "./dialogs.tsx";
-import { param } from "./link.ts";
+import { currentView, param } from "./link.ts";
 import { Banner, Notice, TaskProgress } from "./Messages.tsx";
 import { awaitingConsent, failure, opened, shownSlot } from "./session.ts";
 import { TopBar } from "./TopBar.tsx";
@@ -16,7 +16,7 @@ import { Welcome } from "./Welcome.tsx";
 
 function Content(): JSX.Element {
   const [error, reset] = useErrorBoundary();
-  useEffect(() => error && reset(), [location.hash, opened.value]);
+  useEffect(() => error && reset(), [JSON.stringify(currentView()), opened.value]);
   const shared = param("shared");
   if (error)
     return (

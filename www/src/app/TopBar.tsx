@@ -1,8 +1,8 @@
 import type { JSX } from "preact";
 import { Icon } from "../ui/Icon.tsx";
-import { chooseFiles, showDialog } from "./dialogs.tsx";
+import { showDialog } from "./dialogs.tsx";
 import { hrefTo } from "./link.ts";
-import { close, opened, shownSlot } from "./session.ts";
+import { chooseFiles, close, opened, shownSlot } from "./session.ts";
 
 function OpenFile({ slot }: { slot: "snapshot" | "crash" }): JSX.Element | null {
   const file = opened.value[slot];

@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { Icon } from "../ui/Icon.tsx";
-import { chooseFiles } from "./dialogs.tsx";
 import { currentView, hrefTo, linkSources } from "./link.ts";
+import { chooseFiles } from "./session.ts";
 
 const GAME = "samples/game.uesnap";
 

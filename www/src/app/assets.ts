@@ -2,7 +2,7 @@
 
 const embedded = [...document.querySelectorAll<HTMLElement>("script[data-file]")];
 
-export const isSingleFile = embedded.length > 0;
+const isSingleFile = embedded.length > 0;
 
 /** The content of one of the page's own files, if this is the single file. */
 export function embeddedFile(url: string): Blob | undefined {

@@ -6,10 +6,8 @@ import { ExportDialog } from "../snapshot/ExportDialog.tsx";
 import { Finder } from "../snapshot/Finder.tsx";
 import { Dialog } from "../ui/Dialog.tsx";
 import { Facts } from "../ui/Table.tsx";
-import type { Slot } from "../worker/inputs.ts";
-import { pickFiles } from "./files.ts";
 import { ShareDialog } from "./ShareDialog.tsx";
-import { opened, openFiles } from "./session.ts";
+import { chooseFiles, opened } from "./session.ts";
 
 type DialogName = "finder" | "export" | "share" | "keys";
 
@@ -17,11 +15,6 @@ const shown = signal<DialogName | undefined>(undefined);
 
 export function showDialog(name: DialogName | undefined): void {
   shown.value = name;
-}
-
-export async function chooseFiles({ folder, slot }: { folder?: boolean; slot?: Slot } = {}): Promise<void> {
-  const files = await pickFiles({ folder });
-  if (files.length > 0) await openFiles(files, slot);
 }
 
 function shortcutFor(event: KeyboardEvent): (() => void) | undefined {

@@ -3,6 +3,7 @@ import { batch, computed, effect, signal, untracked } from "@preact/signals";
 import type { Input } from "../../generated/core.js";
 import { progress, startWorker, stopWorker, worker } from "../worker/client.ts";
 import type { Failure, Opened, Slot } from "../worker/inputs.ts";
+import { pickFiles } from "./files.ts";
 import { fetchInput, foreignHost } from "./hosted.ts";
 import { currentView, go, hrefTo, linkSources, linkVersion, type Source, type View } from "./link.ts";
 import { unpack } from "./link-data.ts";
@@ -57,7 +58,9 @@ async function openInWorker(inputs: Input[], only?: Slot, source?: Source): Prom
   if (source) tried.add(sourceId(source));
   const added = Object.fromEntries(entries(outcome.opened).map(([slot, what]) => [slot, { ...what, source }]));
   batch(() => {
-    opened.value = { ...opened.value, ...added };
+    const { crash } = opened.value;
+    const grown = crash && outcome.attached && { crash: { ...crash, inputs: [...crash.inputs, ...outcome.attached] } };
+    opened.value = { ...opened.value, ...grown, ...added };
     failure.value = outcome.failure;
     refresh();
   });
@@ -84,6 +87,11 @@ export async function openFiles(files: Input[] | Promise<Input[]>, only?: Slot):
     const added = await openInWorker(await files, only);
     if (entries(added).length > 0) go(hrefTo(viewAfterOpening(added, before), openSources()));
   });
+}
+
+export async function chooseFiles({ folder, slot }: { folder?: boolean; slot?: Slot } = {}): Promise<void> {
+  const files = await pickFiles({ folder });
+  if (files.length > 0) await openFiles(files, slot);
 }
 
 function openSource(source: Source): Promise<void> {

@@ -10,8 +10,8 @@ import { download } from "../ui/output.tsx";
 import { Facts, Table } from "../ui/Table.tsx";
 import { useQuery } from "../ui/use-query.ts";
 import { worker } from "../worker/client.ts";
-import { fileName } from "./parts.tsx";
 import type { Report } from "./types.ts";
+import { fileName } from "./widgets.tsx";
 
 function save(name: string, content: () => Promise<Blob>): Promise<void> {
   return runTask("Saving", async () => download(name, await content()));

@@ -3,15 +3,15 @@ import type { JSX } from "preact";
 import { hrefWith, param } from "../app/link.ts";
 import { showError } from "../app/status.ts";
 import { formatCount, plural } from "../ui/format.ts";
+import { Grid, type GridColumn } from "../ui/Grid.tsx";
 import { Icon } from "../ui/Icon.tsx";
 import { download } from "../ui/output.tsx";
 import { Facts } from "../ui/Table.tsx";
 import { useQuery } from "../ui/use-query.ts";
-import { VirtualList } from "../ui/VirtualList.tsx";
 import { worker } from "../worker/client.ts";
 import { Bars, Sparkline } from "./Bars.tsx";
-import { fileName, formatTime, KindBadge, LinkSelect } from "./parts.tsx";
-import type { Census, FilterKey, Group, GroupFilter, History } from "./types.ts";
+import type { Census, FilterKey, Group, GroupFilter, History, Summary } from "./types.ts";
+import { fileName, formatTime, KindBadge, LinkSelect } from "./widgets.tsx";
 
 const FILTERS: [FilterKey, label: string, all: string][] = [
   ["kind", "Kind", "All kinds"],
@@ -123,70 +123,56 @@ function Chart({ history: { start, seconds, fatal, survived } }: { history: Hist
   );
 }
 
+const GROUP_COLUMNS: GridColumn<Group>[] = [
+  { title: "Reports", width: [64], class: "number", cell: (group) => formatCount(group.count) },
+  {
+    title: "Kind",
+    width: [140],
+    isMinor: true,
+    cell: (group) => <KindBadge label={group.label} fatal={group.fatal} />,
+  },
+  {
+    title: "Title",
+    width: [200, 1],
+    cell: (group) => (
+      <a tabIndex={-1} href={hrefWith({ group: group.signature })} title={group.title}>
+        {group.title}
+      </a>
+    ),
+  },
+  {
+    title: "History",
+    width: [140],
+    isMinor: true,
+    cell: (group) => group.history && <Sparkline counts={group.history} />,
+  },
+  { title: "First seen", width: [96], class: "date", isMinor: true, cell: (group) => group.first_seen?.slice(0, 10) },
+  { title: "Last seen", width: [96], class: "date", isMinor: true, cell: (group) => group.last_seen?.slice(0, 10) },
+];
+
 function GroupList({ count, filter }: { count: number; filter: GroupFilter }): JSX.Element {
-  return (
-    <>
-      <div class="list-cell list-heading" aria-hidden="true">
-        <span class="column-count">Reports</span>
-        <span class="column-kind">Kind</span>
-        <span class="column-main">Title</span>
-        <span class="column-history">History</span>
-        <span class="column-date">First seen</span>
-        <span class="column-date">Last seen</span>
-      </div>
-      <VirtualList
-        label="Groups"
-        count={count}
-        load={(start, length) => worker.crash.groupRows(filter, start, length)}
-        inputs={[filter]}
-      >
-        {(group) => (
-          <>
-            <span class="column-count">{formatCount(group.count)}</span>
-            <span class="column-kind">
-              <KindBadge label={group.label} fatal={group.fatal} />
-            </span>
-            <a class="column-main clip" tabIndex={-1} href={hrefWith({ group: group.signature })} title={group.title}>
-              {group.title}
-            </a>
-            <span class="column-history">{group.history && <Sparkline counts={group.history} />}</span>
-            <span class="column-date">{group.first_seen?.slice(0, 10)}</span>
-            <span class="column-date">{group.last_seen?.slice(0, 10)}</span>
-          </>
-        )}
-      </VirtualList>
-    </>
-  );
+  const load = (start: number, length: number): Promise<Group[]> => worker.crash.groupRows(filter, start, length);
+  return <Grid label="Groups" columns={GROUP_COLUMNS} count={count} load={load} inputs={[filter]} />;
 }
 
-function ReportList({ group, filter }: { group: Group; filter: GroupFilter }): JSX.Element {
-  return (
-    <>
-      <div class="list-cell list-heading" aria-hidden="true">
-        <span class="column-time">Time (UTC)</span>
-        <span class="column-main">Report</span>
-        <span class="column-date">Engine</span>
-        <span class="column-date">Platform</span>
-        <span class="column-gpu">GPU</span>
-      </div>
-      <VirtualList
-        label="Reports"
-        count={group.count}
-        load={(start, length) => worker.crash.reportRows(filter, group.signature, start, length)}
-        inputs={[filter, group.signature]}
-      >
-        {(report) => (
-          <>
-            <span class="column-time">{formatTime(report.time)}</span>
-            <a class="column-main clip" tabIndex={-1} href={hrefWith({ report: report.source })} title={report.source}>
-              {fileName(report.source)}
-            </a>
-            <span class="column-date clip">{report.version}</span>
-            <span class="column-date clip">{report.platform}</span>
-            <span class="column-gpu clip">{report.gpu}</span>
-          </>
-        )}
-      </VirtualList>
-    </>
-  );
+const REPORT_COLUMNS: GridColumn<Summary>[] = [
+  { title: "Time (UTC)", width: [150], class: "date", cell: (report) => formatTime(report.time) },
+  {
+    title: "Report",
+    width: [160, 1],
+    cell: (report) => (
+      <a tabIndex={-1} href={hrefWith({ report: report.source })} title={report.source}>
+        {fileName(report.source)}
+      </a>
+    ),
+  },
+  { title: "Engine", width: [96], class: "muted", isMinor: true, cell: (report) => report.version },
+  { title: "Platform", width: [110], class: "muted", isMinor: true, cell: (report) => report.platform },
+  { title: "GPU", width: [260], class: "muted", isMinor: true, cell: (report) => report.gpu },
+];
+
+function ReportList({ group: { signature, count }, filter }: { group: Group; filter: GroupFilter }): JSX.Element {
+  const load = (start: number, length: number): Promise<Summary[]> =>
+    worker.crash.reportRows(filter, signature, start, length);
+  return <Grid label="Reports" columns={REPORT_COLUMNS} count={count} load={load} inputs={[filter, signature]} />;
 }

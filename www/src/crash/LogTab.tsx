@@ -7,8 +7,8 @@ import { useQuery } from "../ui/use-query.ts";
 import { VirtualList } from "../ui/VirtualList.tsx";
 import { worker } from "../worker/client.ts";
 import { Bars } from "./Bars.tsx";
-import { LinkSelect } from "./parts.tsx";
 import type { LogQuery, LogRow, Report, Span, Verbosity } from "./types.ts";
+import { LinkSelect } from "./widgets.tsx";
 
 const LEVELS: { value: Verbosity; label: string }[] = [
   { value: "error", label: "Errors" },

@@ -12,9 +12,9 @@ import { worker } from "../worker/client.ts";
 import { FilesTab, ScrubDialog } from "./FilesTab.tsx";
 import { LogTab } from "./LogTab.tsx";
 import { ContextTab, GpuTab, ModulesTab, ObjectsTab, PluginsTab } from "./lists.tsx";
-import { fileName, KindBadge, LEAVE_REPORT, LEAVE_TAB, TAB_KEYS } from "./parts.tsx";
 import { Location, StackTab, ThreadsTab } from "./stacks.tsx";
 import type { Analysis } from "./types.ts";
+import { fileName, KindBadge, LEAVE_REPORT, LEAVE_TAB, TAB_KEYS } from "./widgets.tsx";
 
 export function ReportView({ source, isOneOfMany }: { source: string; isOneOfMany: boolean }): JSX.Element | null {
   const analysis = useQuery(() => worker.crash.report(source), [source]);

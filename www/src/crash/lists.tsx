@@ -3,10 +3,10 @@ import { Fragment, type JSX } from "preact";
 import { hrefTo, param } from "../app/link.ts";
 import { Filter } from "../ui/Filter.tsx";
 import { formatBytes, hex, plural } from "../ui/format.ts";
+import { fromArray, Grid, type GridColumn } from "../ui/Grid.tsx";
 import { Facts, Table } from "../ui/Table.tsx";
-import { VirtualList } from "../ui/VirtualList.tsx";
-import { FoldLink, fileName, matching } from "./parts.tsx";
 import type { Field, Module, Queue, Report } from "./types.ts";
+import { FoldLink, fileName, matching } from "./widgets.tsx";
 
 /** Several times what a real report has. The filter reaches the rest of a larger one. */
 const MAX_ROWS = 2000;
@@ -45,48 +45,36 @@ export function ContextTab({ fields }: { fields: Field[] }): JSX.Element {
   );
 }
 
+const details = ({ path, pdb }: Module): string => (pdb ? `${path}\n${pdb.name} ${pdb.id}` : path);
+
+const MAPPED_COLUMNS: GridColumn<Module>[] = [
+  { title: "Base", width: [150], class: "mono muted", isMinor: true, cell: ({ base }) => base },
+  {
+    title: "Size",
+    width: [90],
+    class: "number",
+    isMinor: true,
+    cell: ({ size }) => size !== null && formatBytes(size),
+  },
+  { title: "Version", width: [150], class: "mono muted", isMinor: true, cell: ({ version }) => version },
+];
+
 export function ModulesTab({ modules }: { modules: Module[] }): JSX.Element {
   const listed = matching(modules, ({ path, pdb }) => [path, pdb?.id]);
-  const details = ({ path, pdb }: Module): string => (pdb ? `${path}\n${pdb.name} ${pdb.id}` : path);
-  const isMapped = modules.some(({ base }) => base);
+  const columns: GridColumn<Module>[] = [
+    { title: "Name", width: [160, 1], cell: (module) => <span title={details(module)}>{fileName(module.path)}</span> },
+    ...(modules.some(({ base }) => base) ? MAPPED_COLUMNS : []),
+    {
+      title: "Path",
+      width: [160, 2],
+      class: "mono muted",
+      cell: (module) => <span title={details(module)}>{module.path}</span>,
+    },
+  ];
   return (
     <>
       <FilterBar things="module" count={listed.length} />
-      <div class="list-cell list-heading" aria-hidden="true">
-        <span class="column-name">Name</span>
-        {isMapped && (
-          <>
-            <span class="column-address">Base</span>
-            <span class="column-date number">Size</span>
-            <span class="column-address">Version</span>
-          </>
-        )}
-        <span class="column-main">Path</span>
-      </div>
-      <VirtualList
-        label="Modules"
-        count={listed.length}
-        load={async (start, count) => listed.slice(start, start + count)}
-        inputs={[modules, param("q")]}
-      >
-        {(module) => (
-          <>
-            <span class="column-name clip" title={details(module)}>
-              {fileName(module.path)}
-            </span>
-            {isMapped && (
-              <>
-                <span class="column-address mono muted">{module.base}</span>
-                <span class="column-date number">{module.size !== null && formatBytes(module.size)}</span>
-                <span class="column-address mono muted clip">{module.version}</span>
-              </>
-            )}
-            <span class="column-main mono muted clip" title={details(module)}>
-              {module.path}
-            </span>
-          </>
-        )}
-      </VirtualList>
+      <Grid label="Modules" columns={columns} {...fromArray(listed)} />
     </>
   );
 }

@@ -40,9 +40,10 @@ function close(): void {
 
 function open(inputs: Input[]): string {
   const opened = core.openCrashes(sorted(inputs));
+  // This can fail, and then what was open stays open.
+  if (sorted(inputs).hasSymbols) core.addSymbols(opened, sorted(inputs));
   close();
   crashes = opened;
-  if (sorted(inputs).hasSymbols) core.addSymbols(opened, sorted(inputs));
   const { count, first } = opened.overview();
   return count > 1 ? plural(count, "crash report") : first.slice(first.lastIndexOf("/") + 1);
 }

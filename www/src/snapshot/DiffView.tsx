@@ -1,15 +1,14 @@
 import type { ComponentChildren, JSX } from "preact";
-import { chooseFiles } from "../app/dialogs.tsx";
 import { param } from "../app/link.ts";
-import { opened, swapSides } from "../app/session.ts";
+import { chooseFiles, opened, swapSides } from "../app/session.ts";
 import { Filter } from "../ui/Filter.tsx";
 import { formatCount } from "../ui/format.ts";
 import { Grid, type GridColumn } from "../ui/Grid.tsx";
 import { Tabs } from "../ui/Tabs.tsx";
 import { useQuery } from "../ui/use-query.ts";
 import { worker } from "../worker/client.ts";
-import { hrefOf, InlineFacts } from "./parts.tsx";
 import type { Change, Growth, Link, Page } from "./types.ts";
+import { hrefOf, InlineFacts } from "./widgets.tsx";
 
 const COLOURS: Record<Change["change"], string> = { added: "green", removed: "red", moved: "", changed: "amber" };
 

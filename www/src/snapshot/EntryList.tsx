@@ -2,8 +2,8 @@ import type { JSX } from "preact";
 import { Grid, type GridColumn } from "../ui/Grid.tsx";
 import { useQuery } from "../ui/use-query.ts";
 import { worker } from "../worker/client.ts";
-import { hrefOf, KindMark, Place } from "./parts.tsx";
 import type { Entry, ListKind } from "./types.ts";
+import { hrefOf, KindMark, Place } from "./widgets.tsx";
 
 const WORDS: Record<ListKind, { label: string; detail?: string; place: string; none: string }> = {
   children: { label: "Children", detail: "Class", place: "In", none: "Nothing lies inside this object." },

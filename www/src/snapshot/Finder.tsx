@@ -1,14 +1,15 @@
 import type { JSX } from "preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { go, hrefWith } from "../app/link.ts";
+import { failure } from "../app/session.ts";
 import { showError } from "../app/status.ts";
 import { Dialog } from "../ui/Dialog.tsx";
 import { plural } from "../ui/format.ts";
 import { Icon } from "../ui/Icon.tsx";
 import { useQuery } from "../ui/use-query.ts";
 import { worker } from "../worker/client.ts";
-import { hrefOf, KindMark, Place } from "./parts.tsx";
 import type { Entry } from "./types.ts";
+import { hrefOf, KindMark, Place } from "./widgets.tsx";
 
 const EXAMPLES: [string, string][] = [
   ["Character movement", "A type's own or inherited member"],
@@ -86,6 +87,7 @@ export function Finder({ onClose }: { onClose(): void }): JSX.Element {
   async function choose(text: string): Promise<void> {
     const entry = (await worker.snapshot.find(text)).entries[cursor];
     if (!entry) return;
+    failure.value = undefined;
     go(hrefOfEntry(entry));
     onClose();
   }

@@ -14,10 +14,10 @@ import { worker } from "../worker/client.ts";
 import { DiffView } from "./DiffView.tsx";
 import { ObjectView } from "./object/ObjectView.tsx";
 import { OverviewView } from "./overview/OverviewView.tsx";
-import { hrefOf } from "./parts.tsx";
 import { Tree } from "./Tree.tsx";
 import { TypePage } from "./type/TypePage.tsx";
 import type { Subject, TypeView } from "./types.ts";
+import { hrefOf } from "./widgets.tsx";
 
 /** Long enough for the first view to have asked for all that it needs. */
 const PREPARE_AFTER_MS = 300;

@@ -7,8 +7,8 @@ import { formatCount } from "../ui/format.ts";
 import { useQuery } from "../ui/use-query.ts";
 import { VirtualList } from "../ui/VirtualList.tsx";
 import { worker } from "../worker/client.ts";
-import { KindMark, Place, Twisty } from "./parts.tsx";
 import type { Link, Subject, TreeKind, TreeRow } from "./types.ts";
+import { KindMark, Place, Twisty } from "./widgets.tsx";
 
 const TITLES: Record<TreeKind, string> = { types: "Types", objects: "Objects", names: "Names" };
 const KINDS = Object.keys(TITLES) as TreeKind[];

@@ -1,4 +1,4 @@
-// The answers of src/model/query, which documents their fields.
+// The answers of src/query, which documents their fields.
 
 export type Kind = "class" | "struct" | "enum" | "function" | "member" | "entry" | "package" | "object" | "name";
 

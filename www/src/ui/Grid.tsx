@@ -1,3 +1,4 @@
+import { signal } from "@preact/signals";
 import type { ComponentChildren, HTMLAttributes, JSX } from "preact";
 import type { Column } from "./Table.tsx";
 import { VirtualList, type VirtualListProps } from "./VirtualList.tsx";
@@ -5,6 +6,8 @@ import { VirtualList, type VirtualListProps } from "./VirtualList.tsx";
 export interface GridColumn<Row> extends Column<Row> {
   /** The least width in pixels, and the column's share of any more. */
   width: [least: number, share?: number];
+  /** Left out on a narrow screen. */
+  isMinor?: boolean;
 }
 
 type Props<Row> = Omit<VirtualListProps<Row>, "children" | "header" | "style"> & {
@@ -13,10 +16,17 @@ type Props<Row> = Omit<VirtualListProps<Row>, "children" | "header" | "style"> &
   heading?(row: Row): ComponentChildren;
 };
 
+const narrow = matchMedia("(max-width: 860px)");
+const isNarrow = signal(narrow.matches);
+narrow.addEventListener("change", () => {
+  isNarrow.value = narrow.matches;
+});
+
 const role = (name: "row" | "columnheader" | "gridcell"): HTMLAttributes<HTMLDivElement> => ({ role: name });
 
 /** A VirtualList with columns. It scrolls sideways when they do not fit. */
-export function Grid<Row>({ columns, heading, ...list }: Props<Row>): JSX.Element {
+export function Grid<Row>({ columns: all, heading, ...list }: Props<Row>): JSX.Element {
+  const columns = all.filter(({ isMinor }) => !isMinor || !isNarrow.value);
   const style = {
     "--columns": columns
       .map(({ width: [least, share] }) => (share ? `minmax(${least}px, ${share}fr)` : `${least}px`))

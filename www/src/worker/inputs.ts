@@ -23,6 +23,8 @@ export interface Failure {
 
 export interface Outcome {
   opened: Partial<Record<Slot, Opened>>;
+  /** Symbols that were added to the open crash. */
+  attached?: Input[];
   failure?: Failure;
   error?: string;
   notice?: string;
@@ -102,7 +104,7 @@ function open(inputs: Input[], only?: Slot): Outcome {
 
   if (only && first) return openReflection(only, first, profiles);
   if (only) throw unrecognised(inputs, REFLECTION);
-  if (!first && crashCalls.attach(inputs)) return { opened: {} };
+  if (!first && crashCalls.attach(inputs)) return { opened: {}, attached: inputs };
   if (crashCalls.recognises(inputs)) {
     return first && groups.length === 1 ? openCrashAndDump(inputs, first, profiles) : openCrash(inputs);
   }

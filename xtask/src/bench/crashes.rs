@@ -19,7 +19,7 @@ fn crash(inputs: &Inputs, command: &str, reports: usize, log_lines: usize) -> Re
 pub fn against_peer(inputs: &Inputs, table: &mut Table) -> Result<()> {
     for upload in ["symbolic/unreal_crash", "relay/unreal_crash_with_config"] {
         let mut probe = Command::new(Profile::Release.program("open-bundle"));
-        let seconds = printed(probe.arg(inputs.corpus.join("crashes").join(upload)))?;
+        let seconds = printed(probe.arg(inputs.corpus()?.join("crashes").join(upload)))?;
         let seconds = seconds.lines().map(str::parse).collect::<Result<Vec<f64>, _>>()?;
         let [parsing, analysis, theirs] = seconds[..] else { bail!("open-bundle was built without its peer") };
         let limit = Limit::Times(1.0, "symbolic-unreal", theirs * 1e3);

@@ -15,17 +15,21 @@ const PADDING_RANGE: u64 = 1 << 20;
 const PADDING_ADDRESS: u64 = 0x7000_0000_0000;
 
 pub struct Inputs {
-    pub corpus: PathBuf,
     folder: PathBuf,
 }
 
 impl Inputs {
     pub fn new() -> Result<Self> {
-        let corpus = shell::root().join(std::env::var_os("UESCOPE_CORPUS").unwrap_or("../shared/corpus".into()));
-        ensure!(corpus.is_dir(), "the benchmark needs the corpus at {}; set UESCOPE_CORPUS", corpus.display());
         let folder = shell::target().join("bench");
         fs::create_dir_all(&folder)?;
-        Ok(Self { corpus, folder })
+        Ok(Self { folder })
+    }
+
+    pub fn corpus(&self) -> Result<PathBuf> {
+        let corpus = shell::root().join(std::env::var_os("UESCOPE_CORPUS").unwrap_or("../shared/corpus".into()));
+        let advice = "set UESCOPE_CORPUS, or run --only scale,capture";
+        ensure!(corpus.is_dir(), "this part needs the corpus at {}; {advice}", corpus.display());
+        Ok(corpus)
     }
 
     pub fn scratch(&self, name: &str) -> PathBuf {
@@ -42,7 +46,7 @@ impl Inputs {
     }
 
     pub fn image(&self, name: &str) -> Result<PathBuf> {
-        let packed = self.corpus.join(format!("images/{name}.dmp.xz"));
+        let packed = self.corpus()?.join(format!("images/{name}.dmp.xz"));
         self.made(&format!("{name}.dmp"), |path| {
             Command::new("xz").arg("-dc").arg(packed).stdout(File::create(path)?).run()
         })

@@ -17,7 +17,9 @@ fn split(folder: &Path) -> Result<(&Path, &str)> {
 pub fn tar(folder: &Path, destination: &Path) -> Result<()> {
     let (parent, name) = split(folder)?;
     let archive = destination.join(format!("{name}.tar.gz"));
-    Command::new("tar").args(["--owner=0", "--group=0", "-czf"]).arg(archive).arg(name).current_dir(parent).run()
+    // Only GNU tar has these.
+    let no_owner = ["--owner=0", "--group=0"].into_iter().filter(|_| cfg!(target_os = "linux"));
+    Command::new("tar").args(no_owner).arg("-czf").arg(archive).arg(name).current_dir(parent).run()
 }
 
 pub fn zip(folder: &Path, destination: &Path) -> Result<()> {

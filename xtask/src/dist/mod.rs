@@ -29,8 +29,10 @@ fn gather(tools: &[(String, PathBuf)], dist: &Path) -> Result<()> {
     shell::empty_folder(dist)?;
     shell::copy_folder("www/dist".as_ref(), &viewer)?;
     fs::rename(viewer.join(SINGLE_FILE_VIEWER), &single_file)?;
-    shell::copy_into(&page::npm_archive(), dist)?;
     let notices = notices::text()?;
+    add_licences(&page::npm_folder(), &notices)?;
+    page::pack_for_npm()?;
+    shell::copy_into(&page::npm_archive(), dist)?;
     add_licences(&viewer, &notices)?;
 
     for (platform, tool) in tools {

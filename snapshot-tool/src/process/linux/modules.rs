@@ -68,6 +68,7 @@ fn number(bytes: &[u8], offset: u64, size: usize) -> Option<u64> {
     Some(bytes.iter().rev().fold(0, |value, &byte| value << 8 | u64::from(byte)))
 }
 
+/// By hand, since only the first page is there, and `object` wants each header in its 32-bit or 64-bit form.
 fn read_pe(page: &[u8]) -> Option<Header> {
     const PE32_PLUS: u64 = 0x20B;
     const IMAGE_FILE_DLL: u64 = 0x2000;

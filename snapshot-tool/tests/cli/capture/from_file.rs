@@ -46,3 +46,34 @@ fn what_holds_no_memory_is_refused() {
     scratch.run("capture --from missing.dmp").fails_with("cannot open missing.dmp");
     assert_eq!(scratch.names(""), ["empty.dmp", "notes.dmp"]);
 }
+
+#[test]
+fn a_diagnostic_snapshot_replaces_no_file() {
+    let scratch = with_dump(&Layout::stock("5.3").obfuscated_array_pointer());
+    scratch.write("good.uesnap", b"an earlier capture");
+    scratch.run("capture --from game.dmp -o good.uesnap").fails_with("-diagnostic.uesnap");
+    assert_eq!(scratch.read("good.uesnap"), b"an earlier capture");
+}
+
+#[test]
+fn no_command_writes_over_its_input() {
+    let scratch = with_dump(&Layout::stock("5.3"));
+    let dump = scratch.read("game.dmp");
+    for words in ["capture --from game.dmp -o", "info game.dmp --write-profile", "crash pack game.dmp --scrub -o"] {
+        let outcome = scratch.run(&format!("{words} ./game.dmp"));
+        assert!(outcome.code == Some(2) && outcome.stderr.contains("would replace an input"), "{}", outcome.stderr);
+        assert!(scratch.read("game.dmp") == dump);
+    }
+}
+
+#[test]
+fn a_snapshot_that_lost_values_still_gives_its_types() {
+    let scratch = with_dump(&Layout::stock("5.3"));
+    scratch.run("capture --from game.dmp -o game.uesnap").ok();
+    let snapshot = scratch.read("game.uesnap");
+    scratch.write("game.uesnap", &snapshot[..snapshot.len() - 100]);
+    scratch.run("capture --from game.uesnap -o full.uesnap").fails_with("--types-only");
+    scratch.run("capture --from game.uesnap --types-only -o types.uesnap").ok();
+    let mappings = |input| scratch.command(&format!("export {input} --format usmap -o -")).output().unwrap().stdout;
+    assert!(mappings("types.uesnap") == mappings("game.dmp"));
+}

@@ -266,5 +266,19 @@ fn groups_are_counted_dated_filtered_and_exported() {
         assert_eq!(scratch.crash(&format!("group --json . {filter}")).json_lines().len(), count, "{filter}");
     }
     let csv = scratch.crash("group --csv .").ok().stdout;
-    assert!(csv.lines().count() == 3 && csv.contains(",\"Crash: =cmd|x\",") && csv.contains(",\"'@Arc\","), "{csv}");
+    assert!(csv.lines().count() == 3 && csv.contains(",Crash: =cmd|x,") && csv.contains(",'@Arc,"), "{csv}");
+}
+
+#[test]
+fn an_ensure_does_not_hide_what_ended_the_run() {
+    let ensure = "[2025.03.14-19.00.00:000][  1]LogOutputDevice: Error: === Handled ensure: ===
+[2025.03.14-19.00.00:000][  1]LogOutputDevice: Error: Ensure condition failed: Oil [File:a.cpp] [Line: 1]
+[2025.03.14-19.10.00:000][  2]";
+    for (ending, kind) in [
+        ("LogTemp: Display: all is well", Kind::Ensure),
+        ("LogWindows: Error: Assertion failed: Wick [File:b.cpp] [Line: 2]", Kind::Assert),
+        ("LogD3D12RHI: Error: Present failed with error DXGI_ERROR_DEVICE_HUNG", Kind::GpuCrash),
+    ] {
+        assert_eq!(read(&[("Game.log", format!("{ensure}{ending}\n").as_bytes())]).kind, kind, "{ending}");
+    }
 }

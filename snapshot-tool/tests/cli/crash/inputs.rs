@@ -190,3 +190,18 @@ fn files_that_hold_no_report_say_so() {
             && crash::recognises(&sources(&[("x", &bundle)])[0])
     );
 }
+
+#[test]
+fn the_logs_of_other_runs_do_not_vanish_into_a_dump() {
+    let (log, dump) = (fs::read(sample("Lighthouse.log")).unwrap(), make::minidump(make::ACCESS_VIOLATION, b""));
+    let reports = |other| crash::find(&sources(&[("a.log", &log), (other, &log), ("a.dmp", &dump)])).reports.len();
+    assert_eq!([reports("b.log"), reports("a-backup-2025.log")], [3, 1]);
+}
+
+#[test]
+fn a_tar_is_not_taken_for_the_context_that_it_starts_with() {
+    let mut tar = [vec![0; 512], make::plain_context(), make::minidump(make::ACCESS_VIOLATION, b"")].concat();
+    tar.splice(..24, *b"CrashContext.runtime-xml");
+    tar.splice(257..262, *b"ustar");
+    Scratch::with(&[("a.tar", &tar)]).crash("pack a.tar --scrub -o out").fails_with("holds no crash report");
+}

@@ -39,6 +39,9 @@ fn symbols_are_listed_by_module_and_offset() {
 
 #[test]
 fn the_scripts_name_each_address() {
+    if !compile::has("python3") {
+        return;
+    }
     let (scratch, offset) = with_symbols();
     scratch.write("stand_in.py", include_bytes!("disassembler_stand_in.py"));
     for script in ["apply_ida.py", "apply_ghidra.py"] {

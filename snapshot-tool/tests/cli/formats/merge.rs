@@ -60,3 +60,13 @@ fn another_build_or_an_import_is_refused() {
     assert_has(&refusal.stderr, &["diff"]);
     scratch.run("export a.dmp c.usmap --format usmap -o out").fails_with("only snapshots and dumps can be merged");
 }
+
+#[test]
+fn values_and_problems_come_from_any_input() {
+    let scratch = Scratch::with(&[("game.dmp", &GAME), ("cut.dmp", &GAME[..GAME.len() - 1])]);
+    scratch.run("capture --from game.dmp --types-only -o types.uesnap").ok();
+    let union = scratch.run("export types.uesnap game.dmp cut.dmp --format jmap -o -");
+    assert_has(&union.stderr, &["input 3: The dump is cut off"]);
+    let alone = scratch.run("export game.dmp --format jmap -o -").json();
+    assert!(union.json()["objects"] == alone["objects"]);
+}

@@ -51,9 +51,12 @@ impl Writer {
             self.globals.engine = self.write_object_global("Engine");
         }
         if layout.version_evidence.version_struct {
-            let version = u64::from(layout.version.0) | u64::from(layout.version.1) << 16 | u64::from(PATCH) << 32;
-            let address = self.write_data(Role::Core, &words([version, CHANGELIST, 0, 0]));
-            self.space.string(address + 0x10, &branch(layout));
+            // The oldest compatible version comes first, and then the current one.
+            for patch in [0, PATCH] {
+                let version = u64::from(layout.version.0) | u64::from(layout.version.1) << 16 | u64::from(patch) << 32;
+                let address = self.write_data(Role::Core, &words([version, CHANGELIST, 0, 0]));
+                self.space.string(address + 0x10, &branch(layout));
+            }
         }
         if layout.second_name_pool {
             let global =

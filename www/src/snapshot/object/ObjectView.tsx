@@ -5,8 +5,8 @@ import { type Tab, Tabs } from "../../ui/Tabs.tsx";
 import { useQuery } from "../../ui/use-query.ts";
 import { worker } from "../../worker/client.ts";
 import { EntryList } from "../EntryList.tsx";
-import { Chain, Flags, Heading, InlineFacts, Spans } from "../parts.tsx";
 import type { Subject } from "../types.ts";
+import { Chain, Flags, Heading, InlineFacts, Spans } from "../widgets.tsx";
 import { RawBytes } from "./RawBytes.tsx";
 import { Values } from "./Values.tsx";
 

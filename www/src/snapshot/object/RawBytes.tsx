@@ -4,8 +4,8 @@ import { hex } from "../../ui/format.ts";
 import { Grid, type GridColumn } from "../../ui/Grid.tsx";
 import { useQuery } from "../../ui/use-query.ts";
 import { worker } from "../../worker/client.ts";
-import { isLinkedMember } from "../parts.tsx";
 import { type Block, blocksOf, describe, Legend, linkedRow, overlapping } from "../type/ByteMap.tsx";
+import { isLinkedMember } from "../widgets.tsx";
 
 const BYTES_PER_ROW = 16;
 

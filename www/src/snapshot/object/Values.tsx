@@ -4,8 +4,8 @@ import { Filter } from "../../ui/Filter.tsx";
 import { Grid, type GridColumn } from "../../ui/Grid.tsx";
 import { useQuery } from "../../ui/use-query.ts";
 import { worker } from "../../worker/client.ts";
-import { plainText, Spans, Twisty } from "../parts.tsx";
 import type { ValueRow } from "../types.ts";
+import { plainText, Spans, Twisty } from "../widgets.tsx";
 
 /** These come with the count, so that a small object is drawn in one go. */
 const FIRST_ROWS = 32;
@@ -74,10 +74,13 @@ export function Values({ id, against }: { id: number; against: string }): JSX.El
     filter: param("q") ?? "",
     member: param("member"),
   };
-  const answer = useQuery(() => worker.snapshot.values(id, request, 0, FIRST_ROWS), [id, JSON.stringify(request)]);
+  const answer = useQuery(
+    async () => ({ member: request.member, found: await worker.snapshot.values(id, request, 0, FIRST_ROWS) }),
+    [id, JSON.stringify(request)],
+  );
   if (answer === undefined) return null;
-  if (answer === null) return <NoValues />;
-  const [{ count, rows }, selected] = answer;
+  if (answer.found === null) return <NoValues />;
+  const [{ count, rows }, selected] = answer.found;
   const load = async (start: number, length: number): Promise<ValueRow[]> =>
     start + length <= rows.length
       ? rows.slice(start, start + length)
@@ -112,7 +115,7 @@ export function Values({ id, against }: { id: number; against: string }): JSX.El
           load={load}
           inputs={[answer]}
           selected={selected ?? undefined}
-          revealOn={selected === null ? undefined : request.member}
+          revealOn={selected === null ? undefined : answer.member}
           onActivate={activate}
           onKey={onKey}
           rowAttributes={(row) => ({ "aria-level": row.key.length, "aria-expanded": row.open ?? undefined })}

@@ -1,6 +1,5 @@
 import type { JSX } from "preact";
-import { chooseFiles } from "../../app/dialogs.tsx";
-import { failure as shownFailure } from "../../app/session.ts";
+import { chooseFiles, failure as shownFailure } from "../../app/session.ts";
 import { Icon } from "../../ui/Icon.tsx";
 import { download } from "../../ui/output.tsx";
 import { type Column, Table } from "../../ui/Table.tsx";

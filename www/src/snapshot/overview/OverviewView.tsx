@@ -4,8 +4,8 @@ import { type Column, Facts, Table } from "../../ui/Table.tsx";
 import { type Tab, Tabs } from "../../ui/Tabs.tsx";
 import { useQuery } from "../../ui/use-query.ts";
 import { worker } from "../../worker/client.ts";
-import { InlineFacts } from "../parts.tsx";
 import type { Overview } from "../types.ts";
+import { InlineFacts } from "../widgets.tsx";
 import { InferenceLog } from "./Inference.tsx";
 import { Treemap } from "./Treemap.tsx";
 

@@ -5,8 +5,8 @@ import { go, hrefWith, param } from "../../app/link.ts";
 import { formatBytes, plural } from "../../ui/format.ts";
 import { useQuery } from "../../ui/use-query.ts";
 import { worker } from "../../worker/client.ts";
-import { hrefOf } from "../parts.tsx";
 import type { Measure, Tile } from "../types.ts";
+import { hrefOf } from "../widgets.tsx";
 
 const TITLE_HEIGHT = 20;
 const HUES = [215, 160, 35, 280, 350, 190, 95, 20];

@@ -4,8 +4,8 @@ import { useMemo } from "preact/hooks";
 import { hrefWith } from "../../app/link.ts";
 import { hex, plural } from "../../ui/format.ts";
 import { VirtualList } from "../../ui/VirtualList.tsx";
-import { isLinkedMember, plainText } from "../parts.tsx";
 import type { Field, TypeView } from "../types.ts";
+import { isLinkedMember, plainText } from "../widgets.tsx";
 
 const BYTES_PER_ROW = 32;
 /** With more members than this, each would be too thin to see in the strip. */

@@ -3,8 +3,8 @@ import { fromArray } from "../../ui/Grid.tsx";
 import { CopyButton } from "../../ui/output.tsx";
 import { useQuery } from "../../ui/use-query.ts";
 import { VirtualList } from "../../ui/VirtualList.tsx";
-import { plainText, Spans } from "../parts.tsx";
 import type { Span } from "../types.ts";
+import { plainText, Spans } from "../widgets.tsx";
 
 export function Cpp({ load }: { load(): Promise<Span[][]> }): JSX.Element | null {
   const lines = useQuery(load, []);

@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 import { unpack } from "../../app/link-data.ts";
 import { useQuery } from "../../ui/use-query.ts";
 import { worker } from "../../worker/client.ts";
-import { Heading } from "../parts.tsx";
+import { Heading } from "../widgets.tsx";
 import { TypeBody } from "./TypePage.tsx";
 
 /** A type that came inside the link. */

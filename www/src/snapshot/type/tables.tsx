@@ -4,8 +4,8 @@ import { useMemo } from "preact/hooks";
 import { go, hrefWith, param } from "../../app/link.ts";
 import { Filter } from "../../ui/Filter.tsx";
 import { fromArray, Grid, type GridColumn } from "../../ui/Grid.tsx";
-import { Flags, hexOrUnknown, hrefOf, isLinkedMember, plainText, Spans } from "../parts.tsx";
 import type { Field, FunctionRow, Span, TypeView } from "../types.ts";
+import { Flags, hexOrUnknown, hrefOf, isLinkedMember, plainText, Spans } from "../widgets.tsx";
 import { ByteStrip } from "./ByteMap.tsx";
 
 /** Whether any of `texts` holds the link's filter. */

@@ -22,7 +22,7 @@ pub use tree::{TreeKind, TreeRow, TreeShape};
 pub use type_view::{SharedType, TypeView};
 pub use value_tree::{ValueRequest, ValueRow};
 
-use super::{Model, ObjectId};
+use crate::model::{Model, ObjectId};
 use catalog::{Catalog, Spelling};
 use serde::Serialize;
 use std::cell::{OnceCell, RefCell};
@@ -33,9 +33,9 @@ pub struct Explorer {
     pub model: Model,
     catalog: Catalog,
     spelling: OnceCell<Spelling>,
-    name_index: OnceCell<finder::NameIndex>,
+    character_sets: OnceCell<finder::CharacterSets>,
     bearers: OnceCell<finder::Bearers>,
-    census: OnceCell<overview::Census>,
+    class_counts: OnceCell<overview::ClassCounts>,
     tree: RefCell<tree::Tree>,
     lists: RefCell<lists::Cache>,
     values: RefCell<value_tree::Cache>,
@@ -47,9 +47,9 @@ impl Explorer {
             catalog: Catalog::of(&model),
             model,
             spelling: OnceCell::new(),
-            name_index: OnceCell::new(),
+            character_sets: OnceCell::new(),
             bearers: OnceCell::new(),
-            census: OnceCell::new(),
+            class_counts: OnceCell::new(),
             tree: RefCell::default(),
             lists: RefCell::default(),
             values: RefCell::default(),

@@ -1,11 +1,10 @@
 //! Compares the members, functions, size and flags of one class or struct.
 
 use super::{Action, Both, Comparison, Part, pair_up};
-use crate::model::query::layout::Extent;
-use crate::model::query::lists::named_types;
-use crate::model::query::type_view::flag_family;
-use crate::model::query::{Explorer, hex};
 use crate::model::{Origin, PropertyId, PropertyKind, StructId, flags};
+use crate::query::layout::Extent;
+use crate::query::lists::named_types;
+use crate::query::{Explorer, hex};
 
 const MAX_ALIGNMENT: u32 = 16;
 /// The engine sets these while it runs.
@@ -49,7 +48,7 @@ impl Comparison<'_> {
             self.record(what, "parent", parents.map(|name| Some(name.into())));
         }
         if types.old.kind == types.new.kind {
-            self.compare_flags(what, "flags", flag_family(types.new.kind), types.map(|it| it.flags.map(u64::from)));
+            self.compare_flags(what, "flags", types.new.kind.flag_names(), types.map(|it| it.flags.map(u64::from)));
         }
 
         let members = pair_up(self.each(types, |side, it| {

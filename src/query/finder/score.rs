@@ -1,7 +1,7 @@
 //! How well a name matches what was typed. Each name is scored once, however many objects bear it.
 
-use crate::model::query::{Explorer, contains_folded};
 use crate::model::{Name, NameId, Names, Table};
+use crate::query::{Explorer, contains_folded};
 
 pub const EXACT: u16 = 1000;
 const PREFIX: u16 = 800;
@@ -12,7 +12,7 @@ const SCATTERED: u16 = 300;
 const MAX_LENGTH_PENALTY: usize = 100;
 
 /// Which characters each name holds, which rules most names out without reading them.
-pub struct NameIndex(Table<NameId, u64>);
+pub struct CharacterSets(Table<NameId, u64>);
 
 fn character_set(text: &str) -> u64 {
     if !text.is_ascii() {
@@ -22,7 +22,7 @@ fn character_set(text: &str) -> u64 {
     text.bytes().fold(0, |set, byte| set | 1 << (byte.to_ascii_lowercase() % 64))
 }
 
-impl NameIndex {
+impl CharacterSets {
     fn of(names: &Names) -> Self {
         Self(names.ids().map(|id| character_set(names.text(id))).collect())
     }
@@ -79,7 +79,7 @@ pub struct NameScores {
 impl NameScores {
     pub fn new(explorer: &Explorer, wanted: &str, score: fn(&str, &str) -> u16) -> Self {
         let names = &explorer.model.names;
-        let index = &explorer.name_index.get_or_init(|| NameIndex::of(names)).0;
+        let index = &explorer.character_sets.get_or_init(|| CharacterSets::of(names)).0;
         let scores = |wanted: &str| {
             let needed = character_set(wanted);
             let scored =

@@ -75,7 +75,7 @@ pub struct TreemapGroup {
 }
 
 /// How many objects of each class each package holds.
-pub(super) type Census = FxHashMap<(ObjectId, StructId), u32>;
+pub(super) type ClassCounts = FxHashMap<(ObjectId, StructId), u32>;
 
 impl Explorer {
     pub fn overview(&self) -> Overview {
@@ -105,7 +105,7 @@ impl Explorer {
     /// The largest packages with their largest classes, or the other way round.
     pub fn treemap(&self, by_class: bool, measure: Measure) -> Vec<TreemapGroup> {
         let mut groups: FxHashMap<ObjectId, Vec<(ObjectId, u64)>> = FxHashMap::default();
-        for (&(package, class), &count) in self.census.get_or_init(|| self.take_census()) {
+        for (&(package, class), &count) in self.class_counts.get_or_init(|| self.take_census()) {
             let class = &self.model.structs[class];
             let each = if measure == Measure::Bytes { class.size.unwrap_or(0) } else { 1 };
             let (group, tile) = if by_class { (class.object, package) } else { (package, class.object) };
@@ -137,13 +137,13 @@ impl Explorer {
         shown.iter().map(tile).chain(rest).collect()
     }
 
-    fn take_census(&self) -> Census {
-        let mut census = Census::default();
+    fn take_census(&self) -> ClassCounts {
+        let mut class_counts = ClassCounts::default();
         for (id, object) in self.model.objects.entries() {
             if let Some(class) = object.class {
-                *census.entry((self.model.package(id), class)).or_default() += 1;
+                *class_counts.entry((self.model.package(id), class)).or_default() += 1;
             }
         }
-        census
+        class_counts
     }
 }

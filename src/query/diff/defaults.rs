@@ -1,9 +1,9 @@
 //! Compares a class's default object and the components inside it.
 
 use super::{Both, Comparison, Part, pair_up};
-use crate::model::query::Explorer;
-use crate::model::query::rich_text::plain_text;
 use crate::model::{Members, ObjectId, StructId, Value};
+use crate::query::Explorer;
+use crate::query::rich_text::plain_text;
 
 /// A value's place in the default object, such as `Stats.Health`, and its two texts.
 type Difference = (String, String, String);

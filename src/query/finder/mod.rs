@@ -6,12 +6,12 @@ mod places;
 mod score;
 
 pub(super) use bearers::Bearers;
-pub(super) use score::{NameFilter, NameIndex};
+pub(super) use score::{CharacterSets, NameFilter};
 
-use super::entry::{Item, unqualified};
+use super::entry::Item;
 use super::lists::named_types;
 use super::{Entry, Explorer, Kind};
-use crate::model::{Id, Model, ObjectId, ObjectKind, StructId};
+use crate::model::{Id, Model, ObjectId, ObjectKind, StructId, unqualified};
 use filters::Filter;
 use score::{EXACT, NameScores, score};
 use serde::Serialize;

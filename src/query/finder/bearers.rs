@@ -2,9 +2,9 @@
 
 use super::score::NameScores;
 use super::{Ranking, weight};
-use crate::model::query::Kind;
-use crate::model::query::entry::Item;
 use crate::model::{Id, Model, Name, NameId, ObjectId, Table};
+use crate::query::Kind;
+use crate::query::entry::Item;
 
 /// Thousands of objects can bear one name. Those after this many rank low, to leave room for other things.
 const MAX_NAMESAKES: u8 = 3;

@@ -3,7 +3,7 @@
 use super::catalog::is_default_object;
 use super::entry::Item;
 use super::{Entry, Explorer, Kind, Link, Page, Span, hex, window};
-use crate::model::{Id, Model, ObjectId, ObjectKind, PropertyId, PropertyKind, Reference, StructId, flags};
+use crate::model::{Id, Model, ObjectId, PropertyId, PropertyKind, Reference, StructId, flags};
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
 
@@ -53,10 +53,6 @@ pub struct Subject {
     pub uses: usize,
 }
 
-fn as_struct(model: &Model, object: ObjectId) -> Option<StructId> {
-    if let ObjectKind::Struct(id) = model.objects[object].kind { Some(id) } else { None }
-}
-
 /// The types that a property's own kind names, leaving out those of its elements.
 pub(super) fn named_types(model: &Model, kind: PropertyKind) -> [Option<ObjectId>; 2] {
     use PropertyKind::*;
@@ -82,7 +78,7 @@ pub(super) fn mentions(model: &Model, property: PropertyId, wanted: ObjectId) ->
 impl Explorer {
     pub fn subject(&self, id: ObjectId) -> Subject {
         let (model, object) = (&self.model, &self.model.objects[id]);
-        let definition = as_struct(model, id);
+        let definition = model.objects[id].kind.as_struct();
         let family = definition.map(|root| self.catalog.family(root)).unwrap_or_default();
         let mut outers: Vec<_> = model.outer_chain(id).skip(1).map(|outer| self.name_span(outer)).collect();
         outers.reverse();
@@ -119,7 +115,7 @@ impl Explorer {
 
     fn items(&self, kind: ListKind, object: ObjectId, cache: &mut Cache) -> Vec<Item> {
         let model = &self.model;
-        match (kind, as_struct(model, object)) {
+        match (kind, model.objects[object].kind.as_struct()) {
             (ListKind::Children, _) => self.sorted_children(Some(object)).into_iter().map(Item::Object).collect(),
             (ListKind::Uses, _) => self.uses(object),
             (ListKind::Referrers, _) => self.referrers(object, cache),
@@ -184,8 +180,12 @@ impl Explorer {
     /// Some of an object's bytes, with `None` for those that the input does not hold.
     pub fn bytes(&self, object: ObjectId, range: Range<u32>) -> Vec<Option<u8>> {
         let start = self.model.objects[object].address;
+        // A snapshot without values has only the header, and reads as zeros after it.
+        let types = self.model.runtime.iter().flat_map(|runtime| &runtime.types);
+        let header = types.filter(|core| core.name == "UObject").map(|core| core.size).next();
+        let held = if self.model.has_values() { u32::MAX } else { header.unwrap_or(0) };
         let byte = |offset: u32| {
-            let mut byte = [0];
+            let (mut byte, offset) = ([0], Some(offset).filter(|&offset| offset < held)?);
             self.model.read_memory(start.checked_add(offset.into())?, &mut byte).then_some(byte[0])
         };
         (range.start..range.end.min(self.model.object_size(object).unwrap_or(0))).map(byte).collect()

@@ -1,10 +1,9 @@
 //! All that there is to say about one class, struct, function or enum.
 
-use super::entry::unqualified;
 use super::layout::{Field, base};
 use super::rich_text::highlight;
 use super::{Explorer, Kind, Link, Span};
-use crate::model::{MAX_CHAIN, ObjectId, ObjectKind, StructId, StructKind, flags};
+use crate::model::{MAX_CHAIN, ObjectId, ObjectKind, StructId, StructKind, flags, unqualified};
 use serde::{Deserialize, Serialize};
 use std::iter::successors;
 
@@ -143,14 +142,6 @@ impl Explorer {
     }
 }
 
-pub(super) fn flag_family(kind: StructKind) -> flags::FlagNames {
-    match kind {
-        StructKind::Class => flags::CLASS,
-        StructKind::ScriptStruct => flags::STRUCT,
-        StructKind::Function => flags::FUNCTION,
-    }
-}
-
 fn flag_names(kind: StructKind, bits: u32) -> Vec<String> {
-    flag_family(kind).names(bits.into())
+    kind.flag_names().names(bits.into())
 }

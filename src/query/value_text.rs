@@ -1,9 +1,8 @@
 //! A value on one line.
 
-use super::entry::unqualified;
 use super::rich_text::Style;
 use super::{Explorer, Span, hex};
-use crate::model::{Enum, ObjectId, Value};
+use crate::model::{Enum, ObjectId, Value, unqualified};
 use crate::text::printable;
 
 /// A struct or container shows its first parts until the line is about this long.

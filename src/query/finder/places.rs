@@ -1,8 +1,8 @@
 //! Searches for a place: an address, `Module+offset` or `Type+offset`.
 
-use crate::model::query::entry::Item;
-use crate::model::query::{Entry, Explorer, Link, hex};
 use crate::model::{ObjectId, ObjectKind, StructId};
+use crate::query::entry::Item;
+use crate::query::{Entry, Explorer, Link, hex};
 
 /// Without `0x`, fewer digits than this are more likely a word, such as "face".
 const MIN_BARE_DIGITS: usize = 8;

@@ -4,9 +4,8 @@ mod defaults;
 mod members;
 
 use super::catalog::path_key;
-use super::entry::unqualified;
 use super::{Explorer, Kind, contains_folded};
-use crate::model::{EnumId, Model, ObjectId, ObjectKind, Origin};
+use crate::model::{EnumId, Model, ObjectId, ObjectKind, Origin, unqualified};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 use std::fmt;

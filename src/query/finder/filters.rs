@@ -1,11 +1,10 @@
 //! The `kind:`, `in:`, `is:`, `flag:` and `uses:` words of a search.
 
 use super::NameFilter;
-use crate::model::query::entry::Item;
-use crate::model::query::lists::mentions;
-use crate::model::query::type_view::flag_family;
-use crate::model::query::{Explorer, Kind};
 use crate::model::{Model, ObjectId, ObjectKind, StructId, Table, flags};
+use crate::query::entry::Item;
+use crate::query::lists::mentions;
+use crate::query::{Explorer, Kind};
 use std::cell::Cell;
 
 const KINDS: [(&str, &[Kind]); 11] = [
@@ -76,7 +75,7 @@ impl Filter {
     fn flag(name: &str) -> Option<Self> {
         use crate::model::StructKind::*;
         let mask = |family: flags::FlagNames| family.mask(name).unwrap_or(0);
-        let types = [Class, ScriptStruct, Function].map(|kind| mask(flag_family(kind)));
+        let types = [Class, ScriptStruct, Function].map(|kind| mask(kind.flag_names()));
         let flag = Flag { object: mask(flags::OBJECT), property: mask(flags::PROPERTY), types };
         (flag.object | flag.property != 0 || types != [0; 3]).then_some(Self::Flag(flag))
     }

@@ -1,7 +1,7 @@
 //! One line about anything in a model, and the link to it.
 
 use super::{Explorer, hex};
-use crate::model::{EnumId, Model, NameId, ObjectId, ObjectKind, PropertyId, StructKind};
+use crate::model::{EnumId, Model, NameId, ObjectId, ObjectKind, PropertyId, StructKind, unqualified};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -125,9 +125,4 @@ impl Explorer {
         let link = Link { member: Some(name.clone()), ..self.link(holder) };
         Entry { kind, name, detail, place: link.path.clone(), link: Some(link), depth: 0 }
     }
-}
-
-/// An enum entry's name without its `Enum::` prefix.
-pub(super) fn unqualified(name: &str) -> &str {
-    name.rsplit_once("::").map_or(name, |(_, last)| last)
 }
