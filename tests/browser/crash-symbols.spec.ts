@@ -114,6 +114,13 @@ test("a dump that records no PDB id takes the PDB with a warning, until the exe 
   await drop(page, built("crasher.exe"));
   await expect(page.getByRole("row", { name: /loaded crasher\.pdb/ })).toBeVisible();
   await expect(page.getByText(/matched by name and size alone/)).toBeHidden();
+
+  // Cancelling replaces the worker, which must be given the exe again.
+  await page.workers()[0]?.evaluate("FileReaderSync.prototype.readAsArrayBuffer = () => { for (;;); }; 0");
+  await drop(page, built("windows.dmp"));
+  await page.getByRole("button", { name: "Cancel" }).click();
+  await expect(page.getByRole("region", { name: "Progress" })).toBeHidden();
+  await expect(page.getByRole("row", { name: /loaded crasher\.pdb/ })).toBeVisible();
 });
 
 test("--symbols does the same, and refuses another build", () => {

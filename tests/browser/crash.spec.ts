@@ -12,7 +12,11 @@ const fixture = (name: string): Buffer => readFileSync(join(ROOT, "tests/fixture
 
 const tab = (page: Page, name: string): Locator => page.getByRole("tab", { name });
 const button = (page: Page, name: string): Locator => page.getByRole("button", { name });
-const rowsOf = (page: Page, name: string): Locator => page.getByRole("grid", { name }).getByRole("row");
+const rowsOf = (page: Page, name: string): Locator =>
+  page
+    .getByRole("grid", { name })
+    .getByRole("row")
+    .filter({ has: page.getByRole("gridcell") });
 const heading = (page: Page): Locator => page.getByRole("heading", { level: 1 });
 
 function context(fields: Record<string, string>): string {
@@ -123,7 +127,7 @@ test("a tree of reports is grouped, filtered, exported and walked", async ({ pag
   await expectAccessible(page);
   await page.getByLabel("GPU", { exact: true }).selectOption("Radeon");
   await expect(heading(page)).toHaveText("3 of 6 reports in 2 groups");
-  expect((await downloadFrom(button(page, "CSV"))).bytes.toString()).toMatch(/"GPU crash in Fog","GPU crash","1"/);
+  expect((await downloadFrom(button(page, "CSV"))).bytes.toString()).toMatch(/,GPU crash in Fog,GPU crash,1,/);
   const lines = (await downloadFrom(button(page, "JSON Lines"))).bytes.toString().trim().split("\n");
   expect(lines.map((line) => JSON.parse(line).count)).toEqual([2, 1]);
 

@@ -176,3 +176,17 @@ test("the keyboard alone goes from opening a file to a member's link", async ({ 
     "#v=1&path=/Script/Engine.Actor&member=RootComponent",
   );
 });
+
+test("the finder's later results are reached by keys and by scrolling", async ({ page }) => {
+  await page.goto(SAMPLE);
+  const options = await find(page, "e");
+  await expect(options.first()).toBeVisible();
+  for (let presses = 0; presses < 5; presses++) await page.keyboard.press("PageDown");
+  await expect(options.nth(50)).toHaveAttribute("aria-selected", "true");
+  await expect(options.nth(50)).toBeInViewport();
+  await page.keyboard.type("r");
+  await expect(options.first()).toBeInViewport();
+  await page.getByRole("listbox").hover();
+  await page.mouse.wheel(0, 100);
+  await expect(options).toHaveCount(100);
+});

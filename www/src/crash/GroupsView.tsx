@@ -11,7 +11,7 @@ import { useQuery } from "../ui/use-query.ts";
 import { worker } from "../worker/client.ts";
 import { Bars, Sparkline } from "./Bars.tsx";
 import type { Census, FilterKey, Group, GroupFilter, History, Summary } from "./types.ts";
-import { fileName, formatTime, KindBadge, LinkSelect } from "./widgets.tsx";
+import { fileName, formatTime, KindBadge, LinkSelect, Title } from "./widgets.tsx";
 
 const FILTERS: [FilterKey, label: string, all: string][] = [
   ["kind", "Kind", "All kinds"],
@@ -40,7 +40,7 @@ export function GroupsView({ total }: { total: number }): JSX.Element | null {
         ) : (
           <Heading census={census} total={total} filter={filter} />
         )}
-        {census.chart && <Chart history={census.chart} />}
+        {census.chart && census.chart.fatal.length > 1 && <Chart history={census.chart} />}
       </header>
       <div class="toolbar">
         {FILTERS.map(([key, label, all]) => (
@@ -63,14 +63,16 @@ function Heading({ census, total, filter }: { census: Census; total: number; fil
         {census.reports < total && `${formatCount(census.reports)} of `}
         {plural(total, "report")} in {plural(census.groups, "group")}
       </h1>
-      <button type="button" class="push" onClick={() => save("crash-groups.csv")}>
-        <Icon name="download" />
-        CSV
-      </button>
-      <button type="button" onClick={() => save("crash-groups.jsonl")}>
-        <Icon name="download" />
-        JSON Lines
-      </button>
+      <div class="actions push">
+        <button type="button" onClick={() => save("crash-groups.csv")}>
+          <Icon name="download" />
+          CSV
+        </button>
+        <button type="button" onClick={() => save("crash-groups.jsonl")}>
+          <Icon name="download" />
+          JSON Lines
+        </button>
+      </div>
     </div>
   );
 }
@@ -84,7 +86,7 @@ function GroupHeading({ group }: { group: Group | null }): JSX.Element {
         {group && <KindBadge label={group.label} fatal={group.fatal} />}
         <span class="mono muted">{param("group")}</span>
       </nav>
-      <h1>{group?.title ?? "Group"}</h1>
+      <Title text={group?.title ?? "Group"} />
       {group && (
         <Facts
           facts={[

@@ -14,7 +14,7 @@ import { LogTab } from "./LogTab.tsx";
 import { ContextTab, GpuTab, ModulesTab, ObjectsTab, PluginsTab } from "./lists.tsx";
 import { Location, StackTab, ThreadsTab } from "./stacks.tsx";
 import type { Analysis } from "./types.ts";
-import { fileName, KindBadge, LEAVE_REPORT, LEAVE_TAB, TAB_KEYS } from "./widgets.tsx";
+import { fileName, KindBadge, LEAVE_REPORT, LEAVE_TAB, TAB_KEYS, Title } from "./widgets.tsx";
 
 export function ReportView({ source, isOneOfMany }: { source: string; isOneOfMany: boolean }): JSX.Element | null {
   const analysis = useQuery(() => worker.crash.report(source), [source]);
@@ -67,7 +67,7 @@ function Answer({ analysis }: { analysis: Analysis }): JSX.Element {
             {report.signature}
           </span>
         </div>
-        <h1>{heading.split(/(?<=::)/).flatMap((part, index) => [part, <wbr key={index} />])}</h1>
+        <Title text={heading} />
         {message && (
           // biome-ignore lint/a11y/noNoninteractiveTabindex: a long message scrolls, so keys must reach it.
           <pre class="callout crash-message" tabIndex={0}>

@@ -70,3 +70,8 @@ export function FoldLink({ what }: { what: string }): JSX.Element {
     </a>
   );
 }
+
+/** A heading that wraps between a class and its function. */
+export function Title({ text }: { text: string }): JSX.Element {
+  return <h1>{text.split(/(?<=::)/).flatMap((part, index) => [part, <wbr key={index} />])}</h1>;
+}
