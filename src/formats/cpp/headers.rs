@@ -75,13 +75,13 @@ fn write_reduced(model: &Model, plan: &Plan, sink: &mut dyn Sink) -> io::Result<
 
 /// Puts declarations in the namespace, packed, and out of the reach of macros.
 pub(super) fn enclose(speller: &Speller) -> String {
-    let body = format!("namespace SDK\n{{\n{}\n{}}}\n", speller.forward_declarations(), speller.text);
-    let code = body.lines().filter_map(|line| line.split("//").next()?.split('"').next());
+    let (forward, text) = (speller.forward_declarations(), &speller.text);
+    let code = forward.lines().chain(text.lines()).filter_map(|line| line.split("//").next()?.split('"').next());
     let words = code.flat_map(|line| line.split(|c: char| !c.is_alphanumeric() && c != '_'));
     let like_macros: BTreeSet<_> = words.filter(|word| looks_like_macro(word)).collect();
     let hide: String = like_macros.iter().map(|it| format!("#pragma push_macro(\"{it}\")\n#undef {it}\n")).collect();
     let restore: String = like_macros.iter().map(|it| format!("#pragma pop_macro(\"{it}\")\n")).collect();
-    format!("{PROLOGUE}{hide}\n{body}\n{restore}{EPILOGUE}")
+    format!("{PROLOGUE}{hide}\nnamespace SDK\n{{\n{forward}\n{text}}}\n\n{restore}{EPILOGUE}")
 }
 
 fn looks_like_macro(word: &str) -> bool {

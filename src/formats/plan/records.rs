@@ -57,7 +57,7 @@ impl Plan {
         }
         let edges: Vec<_> = model.structs.ids().map(|id| needs(model, id)).collect();
         let mut starts: Vec<_> = model.structs.ids().collect();
-        starts.sort_by_key(|&id| self.record_name(model, id));
+        starts.sort_by_cached_key(|&id| self.record_name(model, id));
         let order = graph::postorder(&edges, starts.into_iter().map(Id::index), &mut vec![false; edges.len()]);
         self.order = order.into_iter().map(StructId::from_index).collect();
         for id in self.order.clone() {

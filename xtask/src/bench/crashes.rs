@@ -1,7 +1,7 @@
 //! Crash reports on the command line.
 
 use super::inputs::Inputs;
-use super::measure::{Cost, cost, printed, tool};
+use super::measure::{Cost, costs, printed, tool};
 use super::table::{Limit, Table};
 use crate::shell::Profile;
 use anyhow::{Result, bail};
@@ -12,8 +12,13 @@ pub const MANY_REPORTS: usize = 10_000;
 pub const LOG_LINES: [usize; 2] = [200, 2_000];
 pub const HARDLY_MORE: f64 = 1.25;
 
-fn crash(inputs: &Inputs, command: &str, reports: usize, log_lines: usize) -> Result<Cost> {
-    cost(tool().args(["crash", command]).arg(inputs.reports(reports, log_lines)?))
+/// The costs for two inputs, each a number of reports and the lines of their logs.
+fn crash(inputs: &Inputs, words: &str, sizes: [(usize, usize); 2]) -> Result<[Cost; 2]> {
+    let mut commands = [tool(), tool()];
+    for (command, (reports, log_lines)) in commands.iter_mut().zip(sizes) {
+        command.args(["crash", words]).arg(inputs.reports(reports, log_lines)?);
+    }
+    costs(commands.each_ref())
 }
 
 pub fn against_peer(inputs: &Inputs, table: &mut Table) -> Result<()> {
@@ -30,16 +35,16 @@ pub fn against_peer(inputs: &Inputs, table: &mut Table) -> Result<()> {
 }
 
 pub fn scale(inputs: &Inputs, table: &mut Table) -> Result<()> {
-    let [short, long] = [200_000, 2_000_000].map(|lines| crash(inputs, "show", 1, lines));
-    table.add_costs("Show a report with 2 million log lines", long?, 12.0, "a tenth", short?);
-    let [few, many] = [MANY_REPORTS / 10, MANY_REPORTS].map(|count| crash(inputs, "group", count, LOG_LINES[0]));
-    table.add_costs("Group 10,000 reports", many?, 12.0, "a tenth", few?);
+    let [short, long] = crash(inputs, "show", [(1, 200_000), (1, 2_000_000)])?;
+    table.add_costs("Show a report with 2 million log lines", long, 12.0, "a tenth", short);
+    let [few, many] = crash(inputs, "group", [MANY_REPORTS / 10, MANY_REPORTS].map(|count| (count, LOG_LINES[0])))?;
+    table.add_costs("Group 10,000 reports", many, 12.0, "a tenth", few);
     Ok(())
 }
 
 pub fn memory(inputs: &Inputs, table: &mut Table) -> Result<()> {
-    let [short, long] = LOG_LINES.map(|lines| crash(inputs, "group", MANY_REPORTS, lines));
-    let limit = Limit::Times(HARDLY_MORE, "short logs", short?.mebibytes);
-    table.add("Group 10,000 reports with ten times the log: memory", long?.mebibytes, "MiB", limit);
+    let [short, long] = crash(inputs, "group", LOG_LINES.map(|lines| (MANY_REPORTS, lines)))?;
+    let limit = Limit::Times(HARDLY_MORE, "short logs", short.mebibytes);
+    table.add("Group 10,000 reports with ten times the log: memory", long.mebibytes, "MiB", limit);
     Ok(())
 }

@@ -1,7 +1,7 @@
 //! From a full dump to an export.
 
 use super::inputs::Inputs;
-use super::measure::{Cost, cost, tool};
+use super::measure::{Cost, cost, costs, tool};
 use super::table::{Limit, Table};
 use anyhow::Result;
 use std::path::Path;
@@ -14,9 +14,12 @@ const GIVEN_TO_PEER: [(&str, &str); 3] = [
     ("PATTERNSLEUTH_RES_GUObjectArray", "0x7ff6ff825380"),
 ];
 
-fn export(inputs: &Inputs, dump: &Path, format: &str, flags: &[&str]) -> Result<Cost> {
-    let output = inputs.scratch(&format!("ours.{format}"));
-    cost(tool().arg("export").arg(dump).args(["--format", format]).args(flags).arg("-o").arg(output))
+fn export(inputs: &Inputs, dump: &Path, format: &str, flags: &[&str]) -> Command {
+    // Each input has an output of its own, so that a small export never pays for removing a large one.
+    let output = inputs.scratch(&format!("{}.{format}", dump.file_stem().unwrap_or_default().display()));
+    let mut command = tool();
+    command.arg("export").arg(dump).args(["--format", format]).args(flags).arg("-o").arg(output);
+    command
 }
 
 pub fn against_peer(inputs: &Inputs, peer: Option<&Path>, table: &mut Table) -> Result<()> {
@@ -24,7 +27,7 @@ pub fn against_peer(inputs: &Inputs, peer: Option<&Path>, table: &mut Table) -> 
         [("ue5.1", "usmap", &[][..]), ("ue5.1-large", "usmap", &[]), ("ue5.1", "jmap", &["--all"])]
     {
         let dump = inputs.image(image)?;
-        let ours = export(inputs, &dump, format, flags)?;
+        let ours = cost(&export(inputs, &dump, format, flags))?;
         let output = inputs.scratch(&format!("peer.{format}"));
         let run =
             |peer| cost(Command::new(peer).envs(GIVEN_TO_PEER).args(flags).arg("--minidump").arg(&dump).arg(&output));
@@ -46,9 +49,9 @@ pub fn scale(inputs: &Inputs, table: &mut Table) -> Result<()> {
         ("instances", 120_000, "objects", "1.2 million objects to a list"),
         ("classes", 3_000, "cpp", "30,000 classes to a C++ SDK"),
     ] {
-        let [small, large] =
-            [count, 10 * count].map(|count| export(inputs, &inputs.test_engine(what, count)?, format, &[]));
-        table.add_costs(work, large?, 12.0, "a tenth", small?);
+        let export = |count| inputs.test_engine(what, count).map(|dump| export(inputs, &dump, format, &[]));
+        let [small, large] = costs([&export(count)?, &export(10 * count)?])?;
+        table.add_costs(work, large, 12.0, "a tenth", small);
     }
     Ok(())
 }

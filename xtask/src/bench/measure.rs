@@ -21,17 +21,25 @@ pub fn tool() -> Command {
 }
 
 /// The median of a few runs, which leaves out a first one that finds the file cache cold.
-pub fn cost(command: &mut Command) -> Result<Cost> {
-    let (start, mut runs) = (Instant::now(), Vec::new());
-    while runs.len() < FEWEST_RUNS || start.elapsed() < SHORTEST_TRIAL {
-        runs.push(run_once(command)?);
+pub fn cost(command: &Command) -> Result<Cost> {
+    Ok(costs([command])?[0])
+}
+
+/// The commands take turns, so that a change in the machine's speed affects all of them.
+pub fn costs<const N: usize>(commands: [&Command; N]) -> Result<[Cost; N]> {
+    let (start, mut runs) = (Instant::now(), commands.map(|_| Vec::new()));
+    while runs[0].len() < FEWEST_RUNS || start.elapsed() < SHORTEST_TRIAL {
+        for (command, runs) in commands.iter().zip(&mut runs) {
+            runs.push(run_once(command)?);
+        }
     }
-    let median = |figure: fn(&Cost) -> f64| {
+    let median = |runs: &[Cost], figure: fn(&Cost) -> f64| {
         let mut figures: Vec<_> = runs.iter().map(figure).collect();
         figures.sort_by(f64::total_cmp);
         figures[figures.len() / 2]
     };
-    Ok(Cost { seconds: median(|run| run.seconds), mebibytes: median(|run| run.mebibytes) })
+    Ok(runs
+        .map(|runs| Cost { seconds: median(&runs, |run| run.seconds), mebibytes: median(&runs, |run| run.mebibytes) }))
 }
 
 fn run_once(command: &Command) -> Result<Cost> {
