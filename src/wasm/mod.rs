@@ -7,6 +7,7 @@ mod open;
 mod output;
 mod package;
 mod parts;
+mod read_ahead;
 mod snapshot;
 mod source;
 

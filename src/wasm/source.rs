@@ -1,12 +1,12 @@
 //! JavaScript's files as byte sources. Reads block, which in a browser only a worker may do.
 
+use super::read_ahead::ReadAhead;
 use crate::memory::RangeSet;
 use crate::{ByteSource, NamedSource};
 use js_sys::{Array, Uint8Array};
 use std::cell::RefCell;
 use std::io;
 use std::ops::Range;
-use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, OnceLock};
 use wasm_bindgen::prelude::*;
 use web_sys::{Blob, FileReaderSync, XmlHttpRequest, XmlHttpRequestResponseType};
@@ -54,17 +54,6 @@ const HEAD_BYTES: u64 = 64 << 10;
 
 thread_local! {
     static LAST_FAILURE: RefCell<Option<String>> = const { RefCell::new(None) };
-    /// Of one source at a time, since ten thousand may be open.
-    static AHEAD: RefCell<Ahead> = const { RefCell::new(Ahead { source: 0, pieces: Vec::new() }) };
-}
-
-static NEXT_ID: AtomicU32 = AtomicU32::new(1);
-
-/// What was read before it was asked for. It stays outside wasm's memory.
-struct Ahead {
-    source: u32,
-    /// Each with its offset, in order.
-    pieces: Vec<(u64, Uint8Array)>,
 }
 
 pub fn named_sources(inputs: &[Input]) -> Vec<NamedSource> {
@@ -75,8 +64,13 @@ pub fn named_sources(inputs: &[Input]) -> Vec<NamedSource> {
             (_, Some(size), None) => (size, Kind::Callback(input.clone())),
             _ => return Arc::new(input.bytes().unwrap_or_default()),
         };
-        let id = NEXT_ID.fetch_add(1, Ordering::Relaxed);
-        Arc::new(Source { id, name: input.name(), size: size as u64, kind, failure: OnceLock::new() })
+        Arc::new(Source {
+            ahead: ReadAhead::new(),
+            name: input.name(),
+            size: size as u64,
+            kind,
+            failure: OnceLock::new(),
+        })
     };
     inputs.iter().map(|input| NamedSource { name: input.name(), bytes: bytes(input) }).collect()
 }
@@ -106,7 +100,7 @@ enum Kind {
 }
 
 struct Source {
-    id: u32,
+    ahead: ReadAhead,
     name: String,
     size: u64,
     kind: Kind,
@@ -129,16 +123,6 @@ impl Source {
         }
     }
 
-    /// Some bytes from `start`, if they were read ahead.
-    fn ahead(&self, start: u64, length: u64) -> Option<Uint8Array> {
-        AHEAD.with_borrow(|Ahead { source, pieces }| {
-            let position = pieces.partition_point(|(offset, _)| *offset <= start).checked_sub(1)?;
-            let (offset, bytes) = Some(&pieces[position]).filter(|_| *source == self.id)?;
-            let (from, held) = (start - offset, u64::from(bytes.length()));
-            (from < held).then(|| bytes.subarray(from as u32, held.min(from + length) as u32))
-        })
-    }
-
     fn read_ahead(&self, ranges: &[Range<u64>]) -> io::Result<()> {
         let mut pieces = Vec::new();
         if let Kind::Blob(blob) = &self.kind {
@@ -155,7 +139,7 @@ impl Source {
                 pieces.push((range.start, self.read_some(range.start, range.end - range.start)?));
             }
         }
-        AHEAD.set(Ahead { source: self.id, pieces });
+        self.ahead.keep(pieces);
         Ok(())
     }
 
@@ -178,13 +162,13 @@ impl Source {
 
     fn fill(&self, mut offset: u64, mut buffer: &mut [u8]) -> io::Result<()> {
         let is_in_head = offset + buffer.len() as u64 <= HEAD_BYTES && matches!(self.kind, Kind::Blob(_));
-        if is_in_head && !buffer.is_empty() && self.ahead(offset, 1).is_none() {
+        if is_in_head && !buffer.is_empty() && self.ahead.get(offset, 1).is_none() {
             let head = self.read_some(0, self.size.min(HEAD_BYTES))?;
-            AHEAD.set(Ahead { source: self.id, pieces: vec![(0, head)] });
+            self.ahead.keep(vec![(0, head)]);
         }
         while !buffer.is_empty() {
             let length = buffer.len().min(MAX_READ) as u64;
-            let bytes = self.ahead(offset, length).map_or_else(|| self.read_some(offset, length), Ok)?;
+            let bytes = self.ahead.get(offset, length).map_or_else(|| self.read_some(offset, length), Ok)?;
             let parts = buffer.split_at_mut_checked(bytes.length() as usize).filter(|(piece, _)| !piece.is_empty());
             let (piece, rest) = parts.ok_or_else(|| io::Error::other("its length has changed"))?;
             bytes.copy_to(piece);

@@ -190,3 +190,12 @@ test("the finder's later results are reached by keys and by scrolling", async ({
   await page.mouse.wheel(0, 100);
   await expect(options).toHaveCount(100);
 });
+
+test("each member that a link names is scrolled to, within one object too", async ({ page }) => {
+  await page.setViewportSize({ width: 1280, height: 400 });
+  for (const member of ["Coins", "Tags", "Coins"]) {
+    await page.goto(`${SAMPLE}&path=${KEEPER}&member=${member}`);
+    await expect(selectedRow(page)).toContainText(member);
+    await expect(selectedRow(page)).toBeInViewport();
+  }
+});
