@@ -181,12 +181,11 @@ impl Explorer {
     pub fn bytes(&self, object: ObjectId, range: Range<u32>) -> Vec<Option<u8>> {
         let start = self.model.objects[object].address;
         // A snapshot without values has only the header, and reads as zeros after it.
-        let types = self.model.runtime.iter().flat_map(|runtime| &runtime.types);
-        let header = types.filter(|core| core.name == "UObject").map(|core| core.size).next();
-        let held = if self.model.has_values() { u32::MAX } else { header.unwrap_or(0) };
+        let header = self.model.runtime.iter().flat_map(|runtime| &runtime.types).find(|core| core.name == "UObject");
+        let is_held = |offset: u32| self.model.has_values() || header.is_some_and(|header| offset < header.size);
         let byte = |offset: u32| {
-            let (mut byte, offset) = ([0], Some(offset).filter(|&offset| offset < held)?);
-            self.model.read_memory(start.checked_add(offset.into())?, &mut byte).then_some(byte[0])
+            let (address, mut byte) = (start.checked_add(offset.into())?, [0]);
+            (is_held(offset) && self.model.read_memory(address, &mut byte)).then_some(byte[0])
         };
         (range.start..range.end.min(self.model.object_size(object).unwrap_or(0))).map(byte).collect()
     }

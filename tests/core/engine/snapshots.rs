@@ -59,3 +59,15 @@ fn files_of_format_1_open_whole() {
     let refusal = message(open(include_bytes!("../../fixtures/snapshot/v1-diagnostic.uesnap").to_vec()));
     assert!(refusal.contains("the names are obfuscated"), "{refusal}");
 }
+
+#[test]
+fn a_types_only_snapshot_shows_no_bytes_that_it_lacks() {
+    let dump = build(&Layout::stock("5.3"), &Graph::game()).minidump();
+    let bytes = |input| {
+        let explorer = uescope::query::Explorer::new(open(input).unwrap());
+        explorer.bytes(explorer.resolve("/Script/Engine.Default__Actor", None).unwrap(), 0..0x40)
+    };
+    let (all, header) = (bytes(dump.clone()), bytes(capture(dump, true).bytes));
+    assert!(all.iter().all(Option::is_some));
+    assert_eq!(header, [&all[..0x28], &[None; 0x18]].concat());
+}
